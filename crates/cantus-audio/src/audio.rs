@@ -1,0 +1,87 @@
+use std::io::{Seek, Write};
+
+use crate::{Error, Resampler, check_layout, check_samples};
+
+/// A whole recording: finite, interleaved samples, nominally between -1 and 1.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Audio {
+    samples: Vec<f32>,
+    channels: usize,
+    rate: u32,
+}
+
+impl Audio {
+    /// Wraps interleaved samples at `rate` hertz.
+    pub fn new(samples: Vec<f32>, channels: usize, rate: u32) -> Result<Self, Error> {
+        check_layout(channels, rate)?;
+        check_samples(&samples, channels, rate, 0)?;
+        Ok(Self { samples, channels, rate })
+    }
+
+    /// The interleaved samples.
+    pub fn samples(&self) -> &[f32] {
+        &self.samples
+    }
+
+    /// Gives up the interleaved samples.
+    pub fn into_samples(self) -> Vec<f32> {
+        self.samples
+    }
+
+    /// The number of channels.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// The sample rate in hertz.
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    /// The number of samples in each channel.
+    pub fn frames(&self) -> usize {
+        self.samples.len() / self.channels
+    }
+
+    /// The duration in seconds.
+    pub fn seconds(&self) -> f64 {
+        self.frames() as f64 / f64::from(self.rate)
+    }
+
+    /// The mean of the channels.
+    pub fn to_mono(&self) -> Vec<f32> {
+        let scale = 1.0 / self.channels as f32;
+        self.samples.chunks_exact(self.channels).map(|frame| frame.iter().map(|x| x * scale).sum()).collect()
+    }
+
+    /// The same recording at another rate, with nothing shifted in time.
+    pub fn resampled(&self, rate: u32) -> Result<Self, Error> {
+        let mut resampler = Resampler::new(self.channels, self.rate, rate)?;
+        let mut samples = Vec::new();
+        resampler.push(&self.samples, &mut samples)?;
+        resampler.finish(&mut samples)?;
+        Self::new(samples, self.channels, rate)
+    }
+
+    /// Writes a WAV file of 32-bit floats, which keeps every sample exactly.
+    pub fn write_wav(&self, writer: impl Write + Seek) -> Result<(), Error> {
+        if self.samples.len() > (u32::MAX as usize - 100) / size_of::<f32>() {
+            return Err(std::io::Error::other("a WAV file holds at most 4 GB; write it in parts").into());
+        }
+        let spec = hound::WavSpec {
+            channels: self.channels as u16,
+            sample_rate: self.rate,
+            bits_per_sample: 32,
+            sample_format: hound::SampleFormat::Float,
+        };
+        let write = || {
+            let mut wav = hound::WavWriter::new(std::io::BufWriter::new(writer), spec)?;
+            self.samples.iter().try_for_each(|&sample| wav.write_sample(sample))?;
+            wav.finalize()
+        };
+        write().map_err(|error| match error {
+            hound::Error::IoError(error) => error.into(),
+            other => std::io::Error::other(other).into(),
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! Turns a file into blocks of samples on the player's timeline.
+
+mod codec;
+mod ends;
+mod mp4;
+mod mpeg;
+mod source;
+mod track;
+
+use std::fs::File;
+use std::io::{Cursor, Read, Seek};
+use std::path::Path;
+
+use self::track::TrackReader;
+use crate::{Audio, Error, Resampler};
+
+/// Decodes a whole file at its own rate (48 kHz for Opus), with all its channels.
+pub fn read(path: impl AsRef<Path>) -> Result<Audio, Error> {
+    Decoder::open(path)?.read_to_end()
+}
+
+/// Decodes the main audio track of a file, whole or block by block.
+pub struct Decoder {
+    track: TrackReader,
+    rate: u32,
+    /// Taken when the track ends.
+    resampler: Option<Resampler>,
+    block: Vec<f32>,
+}
+
+impl Decoder {
+    /// Opens a file or a named pipe.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let file = File::open(path)?;
+        if file.metadata()?.is_file() { Self::from_seekable(file) } else { Self::from_reader(file) }
+    }
+
+    /// Opens any reader. Its encoded bytes are held in memory, since containers keep their timing at the end.
+    pub fn from_reader(mut reader: impl Read) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes)?;
+        Self::from_seekable(Cursor::new(bytes))
+    }
+
+    /// Opens a reader that can seek, and reads from its start as the blocks are asked for.
+    pub fn from_seekable(reader: impl Read + Seek + Send + Sync + 'static) -> Result<Self, Error> {
+        let track = TrackReader::open(source::Source::new(reader)?)?;
+        let rate = track.rate();
+        let resampler = Some(Resampler::new(track.channels(), rate, rate)?);
+        Ok(Self { track, rate, resampler, block: Vec::new() })
+    }
+
+    /// Delivers samples at `rate` hertz. Call it before reading.
+    pub fn resampled(mut self, rate: u32) -> Result<Self, Error> {
+        self.track.prefer_rate(rate)?;
+        self.resampler = Some(Resampler::new(self.channels(), self.track.rate(), rate)?);
+        self.rate = rate;
+        Ok(self)
+    }
+
+    /// The rate of the delivered samples in hertz.
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    /// The number of channels.
+    pub fn channels(&self) -> usize {
+        self.track.channels()
+    }
+
+    /// The duration in seconds that the container states or implies. Only decoding gives the exact one.
+    pub fn expected_seconds(&self) -> Option<f64> {
+        self.track.expected_seconds()
+    }
+
+    /// The next interleaved samples, or `None` after the end of an intact stream.
+    pub fn next_block(&mut self) -> Result<Option<&[f32]>, Error> {
+        self.block.clear();
+        while self.block.is_empty() {
+            let Some(mut resampler) = self.resampler.take() else { return Ok(None) };
+            match self.track.next_block() {
+                Ok(None) => resampler.finish(&mut self.block)?,
+                more => {
+                    let pushed =
+                        more.and_then(|samples| resampler.push(samples.unwrap_or_default(), &mut self.block));
+                    self.resampler = Some(resampler);
+                    pushed?;
+                }
+            }
+        }
+        Ok(Some(&self.block))
+    }
+
+    /// Decodes all that is left.
+    pub fn read_to_end(mut self) -> Result<Audio, Error> {
+        let mut samples = Vec::new();
+        while let Some(block) = self.next_block()? {
+            samples.extend_from_slice(block);
+        }
+        Audio::new(samples, self.channels(), self.rate)
+    }
+}

@@ -1,0 +1,135 @@
+use std::f64::consts::PI;
+
+use cantus_math::Real;
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::extract::{Blocks, Frames, in_blocks};
+use crate::{Error, Extract, Mel, MelConfig, StftConfig, require, require_finite, rows_mut};
+
+/// What becomes of coefficient 0, the overall level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FirstCoefficient {
+    /// It is that of the orthonormal cosine transform (librosa).
+    Orthonormal,
+    /// The frame's log energy replaces it (Kaldi).
+    LogEnergy,
+    /// It is scaled like the others and comes last (HTK's `MFCC_0`).
+    Last,
+}
+
+/// The settings of mel-frequency cepstral coefficients.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct MfccConfig {
+    /// The log-mel spectrum that is transformed.
+    pub mel: MelConfig,
+    /// How many coefficients are kept, coefficient 0 included.
+    pub coefficients: usize,
+    /// The `L` of the weights `1 + L/2 sin(πi / L)`; 0 for none.
+    pub lifter: f64,
+    /// The treatment of coefficient 0.
+    pub first: FirstCoefficient,
+}
+
+impl MfccConfig {
+    /// `librosa.feature.mfcc(y, sr=rate)`.
+    pub fn librosa(rate: u32) -> Self {
+        Self {
+            mel: MelConfig::librosa(rate),
+            coefficients: 20,
+            lifter: 0.0,
+            first: FirstCoefficient::Orthonormal,
+        }
+    }
+
+    /// Kaldi's `mfcc` defaults without dither.
+    pub fn kaldi(rate: u32) -> Self {
+        Self {
+            mel: MelConfig::kaldi(rate),
+            coefficients: 13,
+            lifter: 22.0,
+            first: FirstCoefficient::LogEnergy,
+        }
+    }
+
+    /// HTK's `MFCC_0` defaults: coefficients 1 to 12, then 0.
+    pub fn htk(rate: u32) -> Self {
+        Self { mel: MelConfig::htk(rate), coefficients: 13, lifter: 22.0, first: FirstCoefficient::Last }
+    }
+}
+
+/// Planned MFCCs, frames by coefficients: `c[i] = sqrt(2/N) Σ m[j] cos(πi (j + ½) / N)` over the `N` log-mel
+/// bands (Davis and Mermelstein, 1980). Its methods are those of [`Extract`].
+#[derive(Clone)]
+pub struct Mfcc<T: Real> {
+    mel: Mel<T>,
+    first: FirstCoefficient,
+    cosines: Array2<T>,
+    bands: Vec<T>,
+}
+
+impl<T: Real> Mfcc<T> {
+    /// Checks the settings and plans the computation.
+    pub fn new(config: &MfccConfig) -> Result<Self, Error> {
+        let mel = Mel::new(&config.mel)?;
+        let (bands, lifter) = (mel.dimensions(), config.lifter);
+        require((1..=bands).contains(&config.coefficients), "coefficients must be between 1 and bands")?;
+        require(lifter >= 0.0 && lifter.is_finite(), "lifter must not be negative")?;
+        let last = config.first == FirstCoefficient::Last;
+        let cosines = Array2::from_shape_fn((bands, config.coefficients), |(band, column)| {
+            let order = ((column + usize::from(last)) % config.coefficients) as f64;
+            let norm = (if order == 0.0 && !last { 1.0 } else { 2.0 } / bands as f64).sqrt();
+            let lift = if lifter > 0.0 { 1.0 + lifter / 2.0 * (PI * order / lifter).sin() } else { 1.0 };
+            T::of(norm * lift * (PI * order * (band as f64 + 0.5) / bands as f64).cos())
+        });
+        Ok(Self { mel, first: config.first, cosines, bands: Vec::new() })
+    }
+
+    /// Runs `fill` to get the log-mel rows, and transforms them.
+    fn transform(
+        &mut self,
+        frames: Frames<T>,
+        out: &mut [T],
+        fill: impl Fn(&mut Mel<T>, Frames<T>, &mut [T]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut rows = rows_mut(out, self.cosines.ncols());
+        self.bands.resize(rows.nrows() * self.cosines.nrows(), T::zero());
+        fill(&mut self.mel, frames, &mut self.bands)?;
+        let bands = rows_mut(&mut self.bands, self.cosines.nrows());
+        cantus_math::set_product(bands.view(), self.cosines.view(), rows.view_mut())?;
+        if self.first == FirstCoefficient::LogEnergy {
+            rows.column_mut(0)
+                .indexed_iter_mut()
+                .for_each(|(row, value)| *value = self.mel.log_energy(frames, row));
+        }
+        require_finite(out)
+    }
+}
+
+impl<T: Real> Blocks<T> for Mfcc<T> {
+    fn block(&mut self, frames: Frames<T>, out: &mut [T]) -> Result<(), Error> {
+        self.transform(frames, out, Mel::block)
+    }
+
+    fn needs_whole_signal(&self) -> bool {
+        self.mel.needs_whole_signal()
+    }
+
+    fn whole(&mut self, frames: Frames<T>, out: &mut [T]) -> Result<(), Error> {
+        if self.needs_whole_signal() {
+            self.transform(frames, out, Mel::whole)
+        } else {
+            in_blocks(self, frames, out)
+        }
+    }
+}
+
+impl<T: Real> Extract<T> for Mfcc<T> {
+    fn framing(&self) -> &StftConfig {
+        self.mel.framing()
+    }
+
+    fn dimensions(&self) -> usize {
+        self.cosines.ncols()
+    }
+}

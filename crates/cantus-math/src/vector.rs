@@ -1,0 +1,96 @@
+use crate::Real;
+
+/// Runs `work` with the widest vector instructions that this processor has. Use it through [`vectorised!`].
+///
+/// [`vectorised!`]: crate::vectorised
+#[inline(always)]
+pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// Compiles the enclosed loops once per instruction set, and picks one at run time.
+///
+/// ```
+/// let mut values = vec![1.0_f32; 100];
+/// cantus_math::vectorised!(values.iter_mut().for_each(|value| *value *= 2.0));
+/// assert_eq!(values[99], 2.0);
+/// ```
+#[macro_export]
+macro_rules! vectorised {
+    ($($body:tt)*) => {
+        $crate::dispatch(#[inline(always)] || { $($body)* })
+    };
+}
+
+const LANES: usize = 16;
+
+/// Folds in a fixed number of lanes, so that the loop vectorises and rounds alike on every processor.
+#[inline(always)]
+fn fold_pairs<T: Real>(a: &[T], b: &[T], start: T, term: impl Fn(T, T) -> T, join: impl Fn(T, T) -> T) -> T {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    vectorised! {
+        let mut lanes = [start; LANES];
+        for (a, b) in a.iter().zip(b) {
+            for lane in 0..LANES {
+                lanes[lane] = join(lanes[lane], term(a[lane], b[lane]));
+            }
+        }
+        let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
+        lanes.into_iter().chain(rest).fold(start, &join)
+    }
+}
+
+/// The sum of the values.
+pub fn sum<T: Real>(values: &[T]) -> T {
+    fold_pairs(values, values, T::zero(), |a, _| a, |a, b| a + b)
+}
+
+/// The inner product over the shorter length.
+pub fn dot<T: Real>(a: &[T], b: &[T]) -> T {
+    fold_pairs(a, b, T::zero(), |a, b| a * b, |a, b| a + b)
+}
+
+/// The largest value, ignoring NaN; minus infinity if there is none.
+pub fn max<T: Real>(values: &[T]) -> T {
+    fold_pairs(values, values, T::neg_infinity(), |a, _| a, |a, b| if b > a { b } else { a })
+}
+
+/// Whether no value is NaN or infinite.
+pub fn all_finite<T: Real>(values: &[T]) -> bool {
+    vectorised!(values.iter().fold(true, |finite, value| finite & value.is_finite()))
+}
+
+/// Adds `scale` times `values` to `target`, over the shorter length.
+pub fn add_scaled<T: Real>(target: &mut [T], scale: T, values: &[T]) {
+    vectorised!(target.iter_mut().zip(values).for_each(|(target, &value)| *target += scale * value));
+}
+
+/// `ln(exp(a) + exp(b))` without overflow.
+#[inline]
+pub fn log_add<T: Real>(a: T, b: T) -> T {
+    let (low, high) = if a < b { (a, b) } else { (b, a) };
+    // Below this the smaller term is lost to rounding; the test is also false for two minus infinities.
+    if low - high > T::epsilon().ln() { high + (low - high).exp().ln_1p() } else { high }
+}
+
+/// `ln Σ exp(value)` without overflow.
+pub fn log_sum_exp<T: Real>(values: impl IntoIterator<Item = T>) -> T {
+    values.into_iter().fold(T::neg_infinity(), log_add)
+}
+
+/// Turns log weights into probabilities and returns the log of their total. Weights that are all minus
+/// infinity become zeros.
+pub fn softmax<T: Real>(values: &mut [T]) -> T {
+    let peak = max(values);
+    if peak == T::neg_infinity() {
+        values.fill(T::zero());
+        return peak;
+    }
+    vectorised!(values.iter_mut().for_each(|value| *value -= peak));
+    T::exp_in_place(values);
+    let total = sum(values);
+    let scale = total.recip();
+    vectorised!(values.iter_mut().for_each(|value| *value *= scale));
+    peak + total.ln()
+}
