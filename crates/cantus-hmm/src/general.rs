@@ -1,0 +1,186 @@
+//! Models in which any state may follow any other (Rabiner, 1989).
+
+use cantus_classify::{Gmm, GmmBank, GmmStats};
+use cantus_math::{Real, log_sum_exp, vectorised};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::scores::Rows;
+use crate::{Error, FrameScores, Path, best, require};
+
+/// The start and transition probabilities of a hidden Markov model. State `i` uses column `i` of the scores.
+///
+/// ```
+/// use ndarray::array;
+///
+/// let hmm = cantus_hmm::Hmm::new(array![0.5, 0.5], array![[0.9, 0.1], [0.1, 0.9]])?;
+/// let flickering = array![[0.0, -1.0], [-1.0, 0.0], [0.0, -1.0]];
+/// assert_eq!(hmm.viterbi(&flickering)?.states, [0, 0, 0]);
+/// # Ok::<(), cantus_hmm::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(Array1<f64>, Array2<f64>)", into = "(Array1<f64>, Array2<f64>)")]
+pub struct Hmm {
+    start: Array1<f64>,
+    transitions: Array2<f64>,
+}
+
+/// The result of forward-backward.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Posteriors {
+    /// The probability of each state, frames by states.
+    pub states: Array2<f64>,
+    /// The expected number of moves from each state (row) to each (column).
+    pub transitions: Array2<f64>,
+    /// The log probability of the frames.
+    pub log_likelihood: f64,
+}
+
+impl TryFrom<(Array1<f64>, Array2<f64>)> for Hmm {
+    type Error = Error;
+
+    fn try_from((start, transitions): (Array1<f64>, Array2<f64>)) -> Result<Self, Error> {
+        Self::new(start, transitions)
+    }
+}
+
+impl From<Hmm> for (Array1<f64>, Array2<f64>) {
+    fn from(hmm: Hmm) -> Self {
+        (hmm.start, hmm.transitions)
+    }
+}
+
+impl Hmm {
+    /// `transitions[[i, j]]` is the probability of moving from state `i` to state `j`.
+    pub fn new(start: Array1<f64>, transitions: Array2<f64>) -> Result<Self, Error> {
+        require(transitions.dim() == (start.len(), start.len()), "the transitions must be states by states")?;
+        let is_distribution =
+            |row: ArrayView1<f64>| row.iter().all(|&p| p >= 0.0) && (row.sum() - 1.0).abs() < 1e-6;
+        require(
+            transitions.rows().into_iter().chain([start.view()]).all(is_distribution),
+            "probabilities must sum to 1",
+        )?;
+        Ok(Self { start, transitions: transitions.as_standard_layout().into_owned() })
+    }
+
+    /// The probability of starting in each state.
+    pub fn start(&self) -> ArrayView1<'_, f64> {
+        self.start.view()
+    }
+
+    /// The transition probabilities, from row to column.
+    pub fn transitions(&self) -> ArrayView2<'_, f64> {
+        self.transitions.view()
+    }
+
+    fn emissions(&self, scores: &dyn FrameScores) -> Result<Array2<f64>, Error> {
+        let mut rows = Rows::new(scores, self.start.len())?;
+        let mut all = Array2::zeros((scores.frames(), self.start.len()));
+        for (frame, mut out) in all.rows_mut().into_iter().enumerate() {
+            out.iter_mut().zip(rows.get(frame)?).for_each(|(out, &score)| *out = score.into());
+        }
+        Ok(all)
+    }
+
+    /// The most probable sequence of states.
+    pub fn viterbi(&self, scores: &dyn FrameScores) -> Result<Path, Error> {
+        let (size, moves) = (self.start.len(), self.transitions.mapv(f64::ln));
+        let mut table = self.emissions(scores)?;
+        table.row_mut(0).zip_mut_with(&self.start, |score, start| *score += start.ln());
+        let (table, flat_moves) =
+            (table.as_slice_mut().unwrap_or_default(), moves.as_slice().unwrap_or_default());
+        let mut arrivals = vec![0.0; size];
+        vectorised! {
+            for frame in 1..scores.frames() {
+                let (before, now) = table[(frame - 1) * size..][..2 * size].split_at_mut(size);
+                arrivals.fill(f64::NEG_INFINITY);
+                for (&from, weights) in before.iter().zip(flat_moves.chunks_exact(size)) {
+                    for (arrival, weight) in arrivals.iter_mut().zip(weights) {
+                        *arrival = if from + weight > *arrival { from + weight } else { *arrival };
+                    }
+                }
+                now.iter_mut().zip(&arrivals).for_each(|(score, arrival)| *score += arrival);
+            }
+        }
+        let mut rows = table.chunks_exact(size).rev();
+        let (last, score) = best(rows.next().unwrap_or_default().iter().copied());
+        let source = |&to: &usize| {
+            Some(best(rows.next()?.iter().zip(moves.column(to)).map(|(from, weight)| from + weight)).0)
+        };
+        let mut states: Vec<usize> = std::iter::successors(Some(last), source).collect();
+        states.reverse();
+        if score.is_finite() { Ok(Path { states, score }) } else { Err(Error::NoPath(scores.frames())) }
+    }
+
+    /// The probabilities of states and moves, given all the frames.
+    pub fn forward_backward(&self, scores: &dyn FrameScores) -> Result<Posteriors, Error> {
+        let (emissions, moves) = (self.emissions(scores)?, self.transitions.mapv(f64::ln));
+        let across = |weights: ArrayView1<f64>, known: ArrayView1<f64>| {
+            log_sum_exp(weights.iter().zip(known).map(|(a, b)| a + b))
+        };
+        let mut forward = emissions.clone();
+        forward.row_mut(0).zip_mut_with(&self.start, |score, start| *score += start.ln());
+        for frame in 1..scores.frames() {
+            let arrivals = moves.map_axis(Axis(0), |into| across(into, forward.row(frame - 1)));
+            forward.row_mut(frame).scaled_add(1.0, &arrivals);
+        }
+        let log_likelihood = log_sum_exp(forward.row(scores.frames() - 1).iter().copied());
+        if !log_likelihood.is_finite() {
+            return Err(Error::NoPath(scores.frames()));
+        }
+        let (mut backward, mut transitions) = (Array2::zeros(forward.dim()), Array2::zeros(moves.dim()));
+        for frame in (1..scores.frames()).rev() {
+            let future = &emissions.row(frame) + &backward.row(frame);
+            backward
+                .row_mut(frame - 1)
+                .assign(&moves.map_axis(Axis(1), |out_of| across(out_of, future.view())));
+            for ((from, to), count) in transitions.indexed_iter_mut() {
+                *count +=
+                    (forward[[frame - 1, from]] + moves[[from, to]] + future[to] - log_likelihood).exp();
+            }
+        }
+        Ok(Posteriors {
+            states: (forward + backward - log_likelihood).mapv(f64::exp),
+            transitions,
+            log_likelihood,
+        })
+    }
+
+    /// One Baum-Welch step over `sequences`: the new model, the new mixtures, and the log likelihood before
+    /// the step. No variance falls below its dimension's `floor`.
+    pub fn baum_welch<T: Real>(
+        &self,
+        mixtures: &[Gmm<T>],
+        sequences: &[ArrayView2<T>],
+        floor: ArrayView1<f64>,
+    ) -> Result<(Self, Vec<Gmm<T>>, f64), Error> {
+        require(mixtures.len() == self.start.len(), "each state needs a mixture")?;
+        let bank = GmmBank::new(mixtures)?;
+        let mut stats: Vec<GmmStats> = mixtures.iter().map(GmmStats::new).collect();
+        let (mut start, mut transitions) =
+            (Array1::zeros(self.start.dim()), Array2::zeros(self.transitions.dim()));
+        let mut log_likelihood = 0.0;
+        for &frames in sequences {
+            let posteriors = self.forward_backward(&bank.log_likelihoods(frames)?)?;
+            for ((stats, mixture), weights) in stats.iter_mut().zip(mixtures).zip(posteriors.states.columns())
+            {
+                stats.add(mixture, frames, Some(weights.mapv(T::of).view()))?;
+            }
+            start += &posteriors.states.row(0);
+            transitions += &posteriors.transitions;
+            log_likelihood += posteriors.log_likelihood;
+        }
+        // A state that was never left keeps its old row.
+        let mut next = self.clone();
+        let counts = transitions.rows().into_iter().chain([start.view()]);
+        for (mut row, counts) in
+            next.transitions.rows_mut().into_iter().chain([next.start.view_mut()]).zip(counts)
+        {
+            if counts.sum() > f64::MIN_POSITIVE {
+                row.assign(&(&counts / counts.sum()));
+            }
+        }
+        let updated = stats.iter().zip(mixtures).map(|(stats, mixture)| stats.update(mixture, floor));
+        Ok((next, updated.collect::<Result<_, _>>()?, log_likelihood))
+    }
+}
