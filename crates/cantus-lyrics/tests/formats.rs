@@ -1,0 +1,89 @@
+//! The writers, on lyrics that look like markup. `benches/peers/check_formats.py` has other programs read them.
+
+use cantus_lyrics::{Format, Language, Line, Phone, Section, TimedLine, TimedLyrics, TimedPhone, TimedWord};
+
+/// Each word lasts 0.4 s of its half second, and lines are 2 s apart.
+fn timed(lines: &[(&str, usize)]) -> TimedLyrics {
+    let mut clock = 59.0;
+    let line = |&(text, stanza): &(&str, usize)| {
+        let word = |word: cantus_lyrics::Word| {
+            clock += 0.5;
+            let (start, end) = (clock, clock + 0.4);
+            TimedWord {
+                text: word.text,
+                start,
+                end,
+                confidence: 0.25,
+                phones: vec![TimedPhone { phone: Phone::from_name("AA").unwrap(), start, end }],
+            }
+        };
+        let words: Vec<TimedWord> = Line::new(text).unwrap().words.into_iter().map(word).collect();
+        clock += 2.0;
+        TimedLine { text: text.into(), start: words[0].start, end: words[words.len() - 1].end, words, stanza }
+    };
+    TimedLyrics {
+        mismatch: false,
+        lines: lines.iter().map(line).collect(),
+        duration: 99.0,
+        language: Language::English,
+    }
+}
+
+#[test]
+fn each_format_has_its_own_times() {
+    let lyrics = timed(&[("Go — now", 0)]);
+    for (format, expected) in [
+        (Format::Lrc, "[00:59.50]Go — now\n[01:00.40]\n"),
+        (Format::EnhancedLrc, "[00:59.50]<00:59.50>Go —<00:59.90> <01:00.00>now<01:00.40>\n"),
+        (Format::Ass, "Dialogue: 0,0:00:59.50,0:01:00.40,Default,,0,0,0,,{\\k40}Go —{\\k10} {\\k40}now\n"),
+        (Format::Srt, "1\n00:00:59,500 --> 00:01:00,400\nGo — now\n"),
+        (Format::WebVtt, "WEBVTT\n\n00:00:59.500 --> 00:01:00.400\nGo — <00:01:00.000>now\n"),
+        (
+            Format::Ttml,
+            r#"<p begin="00:00:59.500" end="00:01:00.400"><span begin="00:00:00.000">Go —</span> <span begin="00:00:00.500">now</span></p>"#,
+        ),
+        (Format::TextGrid, "xmin = 59.9\n            xmax = 60\n            text = \"\""),
+        (
+            Format::Html,
+            r#"<span class="word doubtful" role="button" tabindex="0" data-start="60" data-end="60.4">now</span>"#,
+        ),
+    ] {
+        assert!(lyrics.to_format(format).contains(expected), "{}", lyrics.to_format(format));
+    }
+    let json: serde_json::Value = serde_json::from_str(&lyrics.to_format(Format::Json)).unwrap();
+    assert_eq!(
+        json["lines"][0]["words"][1],
+        serde_json::json!({"text": "now", "start": 60.0, "end": 60.4, "confidence": 0.25})
+    );
+    assert_eq!(json["mismatch"], false);
+}
+
+#[test]
+fn markup_in_the_lyrics_stays_text() {
+    let lyrics = timed(&[(r#"[00:01.00] <script>evil</script> {\b1}a\Nb --> "c" &lt;"#, 0)]);
+    for (format, forbidden) in [
+        (Format::Lrc, &["[00:01.00]"][..]),
+        (Format::Ass, &[r"{\b1}", r"\N"]),
+        (Format::Srt, &["<script>", r"{\b1}", "b -->"]),
+        (Format::WebVtt, &["<script>", "b -->", "&lt;\n"]),
+        (Format::Ttml, &["<script>", " &lt;<"]),
+        (Format::TextGrid, &[r#" "c" "#]),
+        (Format::Html, &["<script>evil", "evil</script>"]),
+    ] {
+        let text = lyrics.to_format(format);
+        assert!(text.contains("evil") && forbidden.iter().all(|markup| !text.contains(markup)), "{text}");
+    }
+    assert!(
+        !lyrics.to_page("</title><img>", Some(cantus_lyrics::Media::Linked("\"><img>"))).contains("<img>")
+    );
+}
+
+#[test]
+fn choruses_are_what_comes_back() {
+    let texts = ["a b", "c", "Hey, you", "stay", "d", "e", "f", "hey you!", "stay"];
+    let expected = [(0..2, false), (2..4, true), (4..7, false), (7..9, true)]
+        .map(|(lines, is_chorus)| Section { lines, is_chorus });
+    for stanzas in [[0, 0, 1, 1, 2, 2, 2, 3, 3], [0; 9]] {
+        assert_eq!(timed(&texts.into_iter().zip(stanzas).collect::<Vec<_>>()).sections(), expected);
+    }
+}
