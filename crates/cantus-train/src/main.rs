@@ -1,0 +1,98 @@
+//! Runs one step of the recipe; `rebuild` runs them all.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use cantus::Stored;
+use cantus::acoustic::AcousticModel;
+use cantus_train::neural::Schedule;
+use cantus_train::{Dice, Recipe, augment, gmm, neural};
+use clap::{Parser, Subcommand};
+
+/// Rebuilds Cantus's models.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// The folder of data sets
+    #[arg(long)]
+    data: PathBuf,
+    /// The folder that fetch-debian filled; intermediate results are kept there too
+    #[arg(long)]
+    work: PathBuf,
+    /// The folder that the models are written to
+    #[arg(long)]
+    models: PathBuf,
+    /// Threads to use; 0 means one for each core
+    #[arg(long, default_value_t = 0)]
+    threads: usize,
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(Subcommand)]
+enum Step {
+    /// Learns letter-to-sound models and packs the dictionaries
+    Lexicons,
+    /// Trains a GMM on clean speech from a flat start, and times its phones
+    Phones,
+    /// Trains the GMM on song-like mixtures
+    Gmm {
+        /// Clips of eight seconds
+        #[arg(long, default_value_t = 6000)]
+        clips: usize,
+    },
+    /// Trains the network on song-like mixtures
+    Neural {
+        /// Updates
+        #[arg(long, default_value_t = 11_000)]
+        steps: usize,
+        /// The highest learning rate
+        #[arg(long, default_value_t = 0.004)]
+        rate: f32,
+        /// A model or checkpoint to go on from
+        #[arg(long)]
+        from: Option<PathBuf>,
+    },
+    /// Writes a few training clips, dry and mixed, to listen to
+    Listen,
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { data, work, models, threads, step } = Arguments::parse();
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    std::fs::create_dir_all(&models)?;
+    let (recipe, started) = (Recipe { data, work, models }, Instant::now());
+    let report = |line: &str| eprintln!("{:5} s  {line}", started.elapsed().as_secs());
+    match step {
+        Step::Lexicons => recipe.lexicons(&report)?,
+        Step::Phones => recipe.time_phones(&report)?,
+        Step::Gmm { clips } => {
+            let models = gmm::train_on_songs(&recipe.studio()?, clips, &report)?;
+            AcousticModel::from_mixtures(models)?.save(recipe.models.join("gmm.model"))?;
+        }
+        Step::Neural { steps, rate, from } => {
+            let start = from.map(AcousticModel::load).transpose()?.and_then(AcousticModel::into_network);
+            let save =
+                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("neural.model"))?);
+            neural::train(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
+        }
+        Step::Listen => {
+            let studio = recipe.studio()?;
+            for index in 0..12 {
+                let dice = &mut Dice::new("listen", index);
+                let take = studio.sing(augment::LONGEST_TAKE, dice)?;
+                for (name, samples) in [("mixed", studio.mix(&take, dice).mid), ("dry", take.samples)] {
+                    let audio = cantus_audio::Audio::new(
+                        samples.iter().map(|x| x * 0.05).collect(),
+                        1,
+                        cantus::acoustic::RATE,
+                    )?;
+                    audio.write_wav(std::fs::File::create(
+                        recipe.work.join(format!("clip-{index}-{name}.wav")),
+                    )?)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}

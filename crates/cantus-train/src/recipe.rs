@@ -1,0 +1,130 @@
+//! Which data goes into the shipped models, and how often.
+
+use std::path::PathBuf;
+
+use cantus::Stored;
+use cantus_lyrics::{Language, Lexicon, Pronouncer};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::augment::{Backings, Instruments, Part, Studio, Track, Voices};
+use crate::corpus::{self, Utterance};
+use crate::take::{Segment, Take};
+use crate::{Dice, Error, Report, gmm, lexicon};
+
+/// The pieces of ten seconds that the made-up band plays, of each part.
+const BAND_PIECES: usize = 900;
+
+/// The folders of a training run.
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    /// The data sets.
+    pub data: PathBuf,
+    /// What `fetch-debian` gathered. Intermediate results are kept here too.
+    pub work: PathBuf,
+    /// Where the models go.
+    pub models: PathBuf,
+}
+
+/// The phone times of all speech, in the order of [`Recipe::speech`].
+#[derive(Serialize, Deserialize)]
+struct PhoneTimes(Vec<Vec<Segment>>);
+
+impl Stored for PhoneTimes {
+    const KIND: [u8; 2] = *b"PT";
+    const NAME: &str = "list of phone times";
+    const VERSION: u32 = 1;
+}
+
+impl Recipe {
+    fn lexicon_path(&self, language: Language) -> PathBuf {
+        self.models.join(language.code()).with_extension("lexicon")
+    }
+
+    /// Builds and saves the lexicon of every language.
+    pub fn lexicons(&self, report: Report) -> Result<(), Error> {
+        for (language, source) in
+            Language::ALL.into_iter().zip(["cmudict.dict", "es.dict", "fr.dict", "de.tsv"])
+        {
+            lexicon::build(language, &self.work.join(source), report)?.save(self.lexicon_path(language))?;
+        }
+        Ok(())
+    }
+
+    /// Each set of speech, with its share of the training clips.
+    fn speech(&self) -> Result<Vec<(Vec<Utterance>, f32)>, Error> {
+        let set = |name: &str| corpus::transcribed(&self.data.join(name));
+        let prompts = |language| corpus::prompts(&self.work.join("speech"), language);
+        Ok(vec![
+            (set("librispeech-train")?, 0.42),
+            (set("arctic")?, 0.08),
+            (set("common-voice")?, 0.14),
+            (prompts(Language::English)?, 0.01),
+            (prompts(Language::Spanish)?, 0.05),
+            (prompts(Language::French)?, 0.05),
+        ])
+    }
+
+    /// Times the phones of all speech with models trained on it, and keeps the times in the work folder.
+    pub fn time_phones(&self, report: Report) -> Result<(), Error> {
+        let pronouncer = |language| Ok(Pronouncer::new(Lexicon::load(self.lexicon_path(language))?));
+        let pronouncers = Language::ALL.into_iter().map(pronouncer).collect::<Result<Vec<_>, Error>>()?;
+        let sets = self.speech()?;
+        let all: Vec<&Utterance> = sets.iter().flat_map(|set| &set.0).collect();
+        Ok(PhoneTimes(gmm::time_phones(&all, &pronouncers, report)?).save(self.work.join("phone-times"))?)
+    }
+
+    /// The studio that both acoustic models are trained in.
+    pub fn studio(&self) -> Result<Studio, Error> {
+        let mut times = PhoneTimes::load(self.work.join("phone-times"))?.0.into_iter();
+        let mut voices = Vec::new();
+        for (utterances, weight) in self.speech()? {
+            let takes = utterances
+                .into_iter()
+                .zip(&mut times)
+                .map(|(utterance, segments)| Take { samples: utterance.samples, segments });
+            voices.push(Voices { takes: takes.collect(), weight, resung: 0.82 });
+        }
+        voices.push(Voices {
+            takes: corpus::timed(&self.data.join("sung-ngyy"))?,
+            weight: 0.21,
+            resung: 0.25,
+        });
+        voices.push(Voices {
+            takes: corpus::unlabelled(&self.data.join("sung-makam"))?,
+            weight: 0.04,
+            resung: 0.0,
+        });
+
+        let mut backings = Vec::new();
+        for package in corpus::entries(&self.work.join("music"))? {
+            let tracks: Vec<Track> = corpus::entries(&package)?
+                .par_iter()
+                .map(|path| Track::read(path))
+                .collect::<Result<_, _>>()?;
+            // Between an equal share for each package and one for each track.
+            backings.push(Backings { weight: (tracks.len() as f32).sqrt(), tracks });
+        }
+        let recorded: f32 = backings.iter().map(|kind| kind.weight).sum();
+        backings.push(Backings { tracks: self.band(Part::Accompaniment)?, weight: recorded * 0.4 });
+        Studio::new(voices, backings, self.band(Part::Lead)?)
+    }
+
+    /// Plays the band's pieces, or reads them from an earlier run.
+    fn band(&self, part: Part) -> Result<Vec<Track>, Error> {
+        let name = format!("{part:?}").to_lowercase();
+        let folder = self.work.join(&name);
+        std::fs::create_dir_all(&folder)?;
+        let instruments = Instruments::read(&self.work.join("instruments.sf2"))?;
+        let piece = |index: usize| {
+            let path = folder.join(format!("{index}.wav"));
+            if !path.exists() {
+                let mut wav = std::io::Cursor::new(Vec::new());
+                instruments.play(part, 10.0, &mut Dice::new(&name, index))?.write_wav(&mut wav)?;
+                cantus::write_whole(&path, wav.get_ref())?;
+            }
+            Track::read(&path)
+        };
+        (0..BAND_PIECES).into_par_iter().map(piece).collect()
+    }
+}

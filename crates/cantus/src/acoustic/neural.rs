@@ -1,0 +1,59 @@
+use std::ops::Range;
+
+use cantus_lyrics::Phone;
+use cantus_nn::Network;
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use super::Spectra;
+use crate::Error;
+
+/// The power of the class priors that posteriors are divided by.
+const PRIOR_WEIGHT: f32 = 0.6;
+/// No single frame can rule a class out by more than this.
+const LEAST_POSTERIOR: f32 = 1e-5;
+
+/// A network that tells the parts of each phone, and the absence of a voice, from [`Spectra`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NeuralModel {
+    /// Gives the logits of the classes.
+    pub network: Network,
+    /// Each class's share of the training frames.
+    pub priors: Vec<f32>,
+}
+
+impl NeuralModel {
+    /// The number of classes.
+    pub const CLASSES: usize = Self::NO_VOICE + 1;
+    /// The class of frames in which nobody sings.
+    pub const NO_VOICE: usize = 15 * 3 + 24 * 2;
+
+    /// A phone's classes, in order: three for a vowel and two for a consonant.
+    pub fn classes(phone: Phone) -> Range<usize> {
+        let count = |phone: Phone| 2 + usize::from(phone.is_vowel());
+        let first = Phone::all().take(phone.index()).map(count).sum();
+        first..first + count(phone)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let sizes = [self.network.inputs(), self.network.outputs(), self.priors.len()];
+        let fits = sizes == [Spectra::WIDTH, Self::CLASSES, Self::CLASSES] && self.network.reach() <= 500;
+        if fits && self.priors.iter().all(|&prior| prior > 0.0 && prior <= 1.0) {
+            Ok(())
+        } else {
+            Err(Error::Model("the network is for other features or classes".into()))
+        }
+    }
+
+    pub(super) fn score(&self, features: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
+        let mut scores = self.network.run(features)?;
+        let offsets: Vec<f32> = self.priors.iter().map(|prior| prior.ln()).collect();
+        for row in scores.as_slice_mut().unwrap_or_default().chunks_exact_mut(Self::CLASSES) {
+            cantus_math::softmax(row);
+            row.iter_mut().for_each(|posterior| *posterior += LEAST_POSTERIOR);
+            cantus_math::Real::ln_in_place(row);
+            cantus_math::add_scaled(row, -PRIOR_WEIGHT, &offsets);
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,38 @@
+//! Tells whether lyrics are what is sung, by how they score against two rivals on the same recording.
+
+use cantus_hmm::{Graph, Script};
+
+use super::heard::Excerpt;
+use super::place::{Task, sung_units};
+use crate::Error;
+
+pub struct Rivals {
+    /// The lyrics read backwards have the same sounds, lengths and repeats, so they show what wrong words score.
+    backwards: f64,
+    /// No lyrics at all. This one decides for lyrics like "la la la", which sound the same backwards.
+    nothing: f64,
+}
+
+impl Rivals {
+    pub fn of(task: &Task) -> Result<Self, Error> {
+        let mut backwards = task.script.clone();
+        backwards.lines.reverse();
+        for line in &mut backwards.lines {
+            line.words.reverse();
+            line.words.iter_mut().flat_map(|word| &mut word.pronunciations).for_each(|units| units.reverse());
+        }
+        let scores = Excerpt { heard: task.heard, frames: 0..task.heard.frames(), factor: 1.0 };
+        let score = |script: &Script| {
+            let graph = Graph::new(script, &task.heard.units, &task.heard.grammar)?;
+            task.with_options(|options| graph.best_score(&scores, options))
+        };
+        Ok(Self { backwards: score(&backwards)?, nothing: score(&Script::default())? })
+    }
+
+    /// Whether lyrics with this `score` beat neither rival by enough.
+    pub fn rule_out(&self, task: &Task, score: f64) -> bool {
+        let units = task.script.lines.iter().map(|line| sung_units(&line.words)).sum::<usize>() as f64;
+        let (over_backwards, over_nothing) = task.heard.weights.least_lead;
+        score - self.backwards < over_backwards * units && score - self.nothing < over_nothing * units
+    }
+}

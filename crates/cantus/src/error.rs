@@ -1,0 +1,96 @@
+use std::path::{Path, PathBuf};
+
+/// Why a pipeline has no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something is wrong with one file.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// Reading or writing failed.
+    #[error("{0}; check the path, its permissions and the free space")]
+    Io(#[from] std::io::Error),
+    /// The audio cannot be decoded.
+    #[error(transparent)]
+    Audio(cantus_audio::Error),
+    /// The lyrics cannot be read or pronounced.
+    #[error(transparent)]
+    Lyrics(#[from] cantus_lyrics::Error),
+    /// A model file cannot be used.
+    #[error("{0}")]
+    Model(String),
+    /// The words cannot be sung in the time that there is.
+    #[error(
+        "{words} words cannot fit into {seconds:.1} s of audio; check that the lyrics and the audio belong together"
+    )]
+    TooManyWords {
+        /// The words.
+        words: usize,
+        /// The audio's duration.
+        seconds: f64,
+    },
+    /// The audio is past the limit.
+    #[error("the audio is longer than {0} hours; split it into shorter parts")]
+    TooLong(u32),
+    /// A pinned time cannot be kept.
+    #[error("the pin on line {}, word {} {problem}; move or remove it", line + 1, word + 1)]
+    Pin {
+        /// The pin's line, counted from 0.
+        line: usize,
+        /// Its word, counted from 0.
+        word: usize,
+        /// What is wrong.
+        problem: &'static str,
+    },
+    /// A pin's text cannot be read.
+    #[error("{0:?} is not a pin; write LINE=TIME or LINE.WORD=TIME, such as 12.3=1:04.2")]
+    PinSyntax(String),
+    /// A score matrix's labels cannot be used.
+    #[error("{0}")]
+    Labels(String),
+    /// The caller cancelled.
+    #[error("cancelled")]
+    Cancelled,
+    /// Features could not be computed.
+    #[error(transparent)]
+    Features(#[from] cantus_features::Error),
+    /// A mixture could not be scored.
+    #[error(transparent)]
+    Mixture(#[from] cantus_classify::Error),
+    /// A network could not be run.
+    #[error(transparent)]
+    Network(#[from] cantus_nn::Error),
+    /// The search failed.
+    #[error(transparent)]
+    Search(cantus_hmm::Error),
+}
+
+impl Error {
+    /// Names the file that the error is about, unless it names one already.
+    pub fn in_file(self, path: impl AsRef<Path>) -> Self {
+        match self {
+            Self::File { .. } | Self::Cancelled => self,
+            cause => Self::File { path: path.as_ref().into(), cause: Box::new(cause) },
+        }
+    }
+}
+
+impl From<cantus_audio::Error> for Error {
+    fn from(error: cantus_audio::Error) -> Self {
+        match error {
+            cantus_audio::Error::Io(error) => Self::Io(error),
+            other => Self::Audio(other),
+        }
+    }
+}
+
+impl From<cantus_hmm::Error> for Error {
+    fn from(error: cantus_hmm::Error) -> Self {
+        if error == cantus_hmm::Error::Cancelled { Self::Cancelled } else { Self::Search(error) }
+    }
+}
