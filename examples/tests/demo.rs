@@ -1,0 +1,118 @@
+//! The library on the demo song, whose true times are known.
+
+use std::sync::Mutex;
+
+use cantus::acoustic::AcousticModel;
+use cantus::{Aligner, Audio, Error, Language, Lyrics, Options, TimedLyrics};
+
+const LYRICS: &str = include_str!("../demo/lyrics.txt");
+
+fn song() -> Audio {
+    cantus::audio::read("demo/song.mp3").unwrap()
+}
+
+fn align(audio: &Audio, text: &str) -> TimedLyrics {
+    Aligner::new(Language::English).unwrap().align(audio, &Lyrics::parse(text).unwrap()).unwrap()
+}
+
+fn starts(timed: &TimedLyrics) -> Vec<f64> {
+    timed.words().map(|word| word.start).collect()
+}
+
+#[track_caller]
+fn assert_on_time(timed: &TimedLyrics, offset: f64) {
+    let rows = include_str!("../demo/words.tsv").lines().skip(1);
+    let truth: Vec<f64> =
+        rows.map(|row| offset + row.split('\t').next().unwrap().parse::<f64>().unwrap()).collect();
+    let errors = cantus::eval::onset_errors(&truth, &starts(timed)).unwrap();
+    assert!(
+        errors.within_tolerance >= 0.9 && errors.median < 0.08 && !timed.mismatch,
+        "{errors:?} {timed:?}"
+    );
+}
+
+#[test]
+fn both_models_time_the_song() {
+    for model in [AcousticModel::neural(), AcousticModel::gmm()] {
+        let aligner = Aligner::with_model(model.unwrap(), Language::English).unwrap();
+        let timed = aligner.align_files("demo/song.mp3", "demo/lyrics.txt", Options::default()).unwrap();
+        assert_on_time(&timed, 0.0);
+        assert!((timed.lines[5].end - 27.8).abs() < 0.4, "the last line ends at {}", timed.lines[5].end);
+        assert_eq!(timed, aligner.align(&song(), &Lyrics::parse(LYRICS).unwrap()).unwrap());
+    }
+}
+
+#[test]
+fn level_channels_rate_and_a_long_silence_do_not_matter() {
+    let song = song();
+    let mono = song.to_mono();
+    let spread = |gains: &[f32]| {
+        Audio::new(
+            mono.iter().flat_map(|x| gains.iter().map(move |gain| gain * x)).collect(),
+            gains.len(),
+            song.rate(),
+        )
+        .unwrap()
+    };
+    for audio in [
+        spread(&[0.001]),
+        spread(&[1.0, -1.0]),
+        spread(&[0.0, 0.0, 30.0, 0.0, 0.0, 0.0]),
+        song.resampled(96_000).unwrap(),
+    ] {
+        assert_on_time(&align(&audio, LYRICS), 0.0);
+    }
+    let late = [&vec![0.0; 61 * 2 * song.rate() as usize], song.samples()].concat();
+    assert_on_time(&align(&Audio::new(late, 2, song.rate()).unwrap(), LYRICS), 61.0);
+}
+
+#[test]
+fn pasted_lyrics_get_the_same_times() {
+    let pasted = "The Star\r\nJane Taylor\r\n\r\n[Chorus]\r\n“Twinkle, twinkle, little STAR,\r\nHow I wonder what you aaaare!”\r\n\r\n\
+                  Verse 1:\r\nUp above the world sooo high,\r\nLike a diamond in the sky…\r\n\r\n[Chorus]\r\n";
+    let (song, clean) = (song(), align(&song(), LYRICS));
+    assert_eq!(starts(&align(&song, pasted)), starts(&clean));
+    assert_eq!(
+        align(&song, &clean.to_format(cantus::Format::EnhancedLrc)).words().collect::<Vec<_>>(),
+        clean.words().collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn other_lyrics_an_instrumental_and_silence_are_a_mismatch() {
+    let song = song();
+    assert!(
+        align(
+            &song,
+            "Row, row, row your boat\ngently down the stream\nmerrily, merrily, merrily\nlife is but a dream"
+        )
+        .mismatch
+    );
+    let intro = song.samples()[..7 * song.rate() as usize].repeat(8);
+    for samples in [vec![0.0; intro.len()], intro] {
+        assert!(align(&Audio::new(samples, 2, song.rate()).unwrap(), LYRICS).mismatch);
+    }
+}
+
+#[test]
+fn progress_rises_to_one_and_can_cancel() {
+    let (aligner, seen) = (Aligner::new(Language::English).unwrap(), Mutex::new(Vec::new()));
+    let run = |progress: &(dyn Fn(f32) -> bool + Sync)| {
+        aligner.align_files(
+            "demo/song.mp3",
+            "demo/lyrics.txt",
+            Options { pins: &[], progress: Some(progress) },
+        )
+    };
+    let record = |done| {
+        seen.lock().unwrap().push(done);
+        true
+    };
+    std::thread::scope(|scope| {
+        let cancelled = [0.5, 0.84].map(|limit| scope.spawn(move || run(&move |done| done < limit)));
+        run(&record).unwrap();
+        assert!(cancelled.into_iter().all(|thread| matches!(thread.join().unwrap(), Err(Error::Cancelled))));
+    });
+    let seen = seen.into_inner().unwrap();
+    assert!(seen.is_sorted() && seen.len() > 3 && seen.last() == Some(&1.0));
+}
