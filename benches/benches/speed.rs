@@ -5,7 +5,7 @@ use cantus::acoustic::{AcousticModel, Cepstra, RATE};
 use cantus::audio::Decoder;
 use cantus::classify::GmmParams;
 use cantus::features::{Extract, Mfcc, MfccConfig, Stft, StftConfig};
-use cantus::{Aligner, Language, Lyrics, Options};
+use cantus::{Aligner, Language, Lyrics, Method, Options, Separator};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 const SONG: &[u8] = include_bytes!("../../examples/demo/song.mp3");
@@ -37,6 +37,15 @@ fn stages(criterion: &mut Criterion) {
             timer.iter(|| aligner.place(&heard, &lyrics, Options::default()).unwrap())
         });
     }
+    for (name, method) in Method::ALL {
+        let separator = Separator::new(method).unwrap();
+        group.bench_function(format!("separate-{name}"), |timer| {
+            timer.iter(|| separator.separate(&song).unwrap())
+        });
+    }
+    let separator = Separator::new(Method::default()).unwrap();
+    group.bench_function("melody", |timer| timer.iter(|| separator.melody(&resampled).unwrap()));
+    group.bench_function("pyin", |timer| timer.iter(|| cantus::solo_melody(&resampled).unwrap()));
     group.finish();
 }
 

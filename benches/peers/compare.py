@@ -14,13 +14,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import essentia.standard
 import kaldi_native_fbank as knf
 import librosa
 import numpy as np
 import numpy.typing as npt
 from pocketsphinx import Decoder
+from sklearn.decomposition import NMF
 
 Samples = npt.NDArray[np.float32]
+Library = Callable[[str, Samples, int], tuple[float, Samples]]
 RATE = 16_000
 
 
@@ -41,8 +44,8 @@ def run(*command: str | Path) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
-def decode(song: Path) -> Samples:
-    raw = run("ffmpeg", "-v", "error", "-i", song, "-ac", "1", "-ar", str(RATE), "-f", "s16le", "-")
+def decode(song: Path, rate: int = RATE) -> Samples:
+    raw = run("ffmpeg", "-v", "error", "-i", song, "-ac", "1", "-ar", str(rate), "-f", "s16le", "-")
     return (np.frombuffer(raw, np.int16) / 32768).astype(np.float32)
 
 
@@ -82,13 +85,68 @@ def check_presets(programs: Path, song: Path, scratch: Path) -> None:
     require_close(f"kaldi, {song.name}", ours(wav, "--preset", "kaldi"), kaldi_mfcc(decode(wav), RATE))
 
 
-def compare_mfcc(programs: Path, signal: Samples, scratch: Path) -> None:
+def time_library(programs: Path, scratch: Path, task: str, data: Samples, runs: int) -> tuple[float, Samples]:
+    np.save(scratch / "in.npy", np.ascontiguousarray(np.atleast_2d(data)))
+    seconds = float(run(programs / "time-library", task, scratch / "in.npy", scratch / "out.npy", str(runs)))
+    return seconds, np.load(scratch / "out.npy")
+
+
+def compare_mfcc(library: Library, signal: Samples) -> None:
     for seconds, runs in [(3, 200), (240, 10), (3600, 2)]:
         clip = np.resize(signal[10 * RATE :], seconds * RATE)
-        np.save(scratch / "in.npy", clip)
-        ours = float(run(programs / "time-mfcc", scratch / "in.npy", scratch / "out.npy", str(runs)))
-        require_close(f"mfcc, {seconds} s", np.load(scratch / "out.npy"), librosa_mfcc(clip))
+        ours, frames = library("mfcc", clip, runs)
+        require_close(f"mfcc, {seconds} s", frames, librosa_mfcc(clip))
         row("mfcc", f"{seconds} s", "librosa", best_seconds(partial(librosa_mfcc, clip), runs), ours)
+
+
+def require_same_pitch(what: str, ours: Samples, theirs: Samples, least: float) -> None:
+    voiced = (ours > 0) & (theirs > 0)
+    share = float(np.mean(np.abs(np.log2(ours[voiced] / theirs[voiced])) < 1 / 24))
+    print(f"{what}: {share:.1%} of the {voiced.sum()} frames that both call voiced agree", file=sys.stderr)
+    if not share >= least:
+        sys.exit(f"{what}: the results differ")
+
+
+def compare_pyin(library: Library, signal: Samples) -> None:
+    for seconds, runs in [(3, 3), (30, 1)]:
+        clip = np.resize(signal, seconds * RATE)
+        peer = partial(librosa.pyin, clip, sr=RATE, fmin=65, fmax=1100, frame_length=1024, hop_length=160, fill_na=0)
+        ours, pitches = library("pyin", clip, 5)
+        require_same_pitch(f"pyin, {seconds} s", pitches[:, 0], peer()[0], 0.97)
+        row("pyin", f"{seconds} s", "librosa", best_seconds(peer, runs), ours)
+
+
+def compare_melody(library: Library, signal: Samples) -> None:
+    """Melodia runs at its defaults, every 128 samples, and is checked only loosely: it is the less accurate."""
+    for seconds, runs in [(5, 3), (120, 1)]:
+        clip = signal[30 * 44_100 :][: seconds * 44_100]
+        peer = partial(essentia.standard.PredominantPitchMelodia(), essentia.standard.EqualLoudness()(clip))
+        ours, pitches = library("melody", clip, 3)
+        theirs = peer()[0]
+        nearest = np.minimum(np.arange(len(pitches)) * 882 // 128, len(theirs) - 1)
+        require_same_pitch(f"melody, {seconds} s", pitches[:, 0], theirs[nearest], 0.4)
+        row("melody", f"{seconds} s", "Essentia's Melodia", best_seconds(peer, runs), ours)
+
+
+def compare_nmf(library: Library, signal: Samples) -> None:
+    for seconds, runs in [(5, 5), (120, 1)]:
+        frames = np.abs(librosa.stft(signal[10 * RATE :][: seconds * RATE], n_fft=1024, hop_length=320)).T + 1e-6
+        frames = np.ascontiguousarray(frames)
+        model = NMF(32, init="random", solver="mu", beta_loss="kullback-leibler", max_iter=100, tol=0, random_state=0)
+        ours, factors = library("nmf", frames, 3)
+        models = [factors[: len(frames)] @ factors[len(frames) :].T, model.fit_transform(frames) @ model.components_]
+        costs = [float(np.sum(frames * np.log(frames / (fit + 1e-12)) - frames + fit)) for fit in models]
+        print(f"nmf, {seconds} s: our cost is {costs[0] / costs[1]:.3f} of theirs", file=sys.stderr)
+        if not costs[0] < 1.1 * costs[1]:
+            sys.exit("nmf: the results differ")
+        row("nmf", f"{seconds} s", "scikit-learn", best_seconds(partial(model.fit_transform, frames), runs), ours)
+
+
+def time_separation(programs: Path, song: Path, scratch: Path) -> None:
+    outputs = ("--vocals", scratch / "voice.wav", "--accompaniment", scratch / "rest.wav", "--threads", "1")
+    for method in ["neural", "nmf", "sinusoidal", "azimuth"]:
+        ours = best_seconds(partial(run, programs / "cantus-separate", song, "--method", method, *outputs), 1)
+        row(f"separate-{method}", song.name, "real time", librosa.get_duration(path=song), ours)
 
 
 def pocketsphinx_seconds(song: Path) -> float:
@@ -159,7 +217,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for song in {song.suffix: song for song in songs}.values():
             check_presets(programs, song, Path(scratch))
-        compare_mfcc(programs, decode(songs[0]), Path(scratch))
+        library = partial(time_library, programs, Path(scratch))
+        compare_mfcc(library, decode(songs[0]))
+        compare_pyin(
+            library, np.concatenate([decode(clip) for clip in sorted(folder.glob("../sung-floarea/*.opus"))[:6]])
+        )
+        compare_melody(library, decode(songs[4], 44_100))
+        compare_nmf(library, decode(songs[0]))
+        time_separation(programs, songs[0], Path(scratch))
         compare_alignment(programs, songs)
         time_hour(programs, songs, Path(scratch))
 

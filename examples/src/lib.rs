@@ -36,18 +36,20 @@ pub fn note(line: impl std::fmt::Display) {
     writeln!(std::io::stderr(), "{line}").ok();
 }
 
-/// Refuses an output file that is one of the inputs.
-pub fn protect_inputs(output: Option<&Path>, inputs: &[&Path]) -> Result<()> {
-    match output.filter(|output| output.is_file()) {
-        Some(output)
-            if inputs
-                .iter()
-                .any(|input| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)) =>
-        {
-            bail!("{}: it is also an input; choose another name for the output", output.display())
+/// Refuses an output file that is an input or another output.
+pub fn protect_inputs(outputs: &[Option<&Path>], inputs: &[&Path]) -> Result<()> {
+    let mut taken = inputs.to_vec();
+    for &output in outputs.iter().flatten().filter(|output| output.is_file() || !output.exists()) {
+        let is_same = |other: &&Path| match output.is_file() && other.is_file() {
+            true => same_file::is_same_file(other, output).unwrap_or(false),
+            false => std::path::absolute(other).ok() == std::path::absolute(output).ok(),
+        };
+        if taken.iter().any(is_same) {
+            bail!("{}: it is also an input or another output; choose another name", output.display());
         }
-        _ => Ok(()),
+        taken.push(output);
     }
+    Ok(())
 }
 
 /// Writes a result to a file, whole or not at all, or else to standard output.

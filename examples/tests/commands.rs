@@ -140,6 +140,40 @@ fn features_are_written_as_npy() {
     }
 }
 
+#[test]
+fn melody_and_separation_write_their_files() {
+    let folder = scratch();
+    let (ok, rows, _) = run(env!("CARGO_BIN_EXE_cantus-melody"), folder.path(), "song.mp3 --midi song.mid");
+    let (time, hertz) = rows.lines().nth(415).unwrap().split_once(',').unwrap();
+    assert!(ok && time == "8.30" && (hertz.parse::<f32>().unwrap() - 174.6).abs() < 3.0, "{hertz}");
+    assert!(fs::read(folder.path().join("song.mid")).unwrap().starts_with(b"MThd"));
+
+    let separate = |arguments| run(env!("CARGO_BIN_EXE_cantus-separate"), folder.path(), arguments);
+    let read = |name: &str| cantus::audio::read(folder.path().join(name)).unwrap();
+    assert!(separate("song.mp3 --threads 1").0 && separate("song.mp3 --vocals v.wav --plot --threads 3").0);
+    assert!(
+        read("v.wav") == read("song.vocals.wav")
+            && read("song.accompaniment.wav").frames() == read("song.mp3").frames()
+    );
+    assert!(folder.path().join("song.png").exists());
+    for (arguments, expected) in [
+        ("song.mp3", "exists already"),
+        ("v.wav --vocals ./v.wav", "also an input"),
+        ("song.mp3 --vocals a --accompaniment a", "another output"),
+        ("song.mp3 --method magic", "magic"),
+    ] {
+        assert!(separate(arguments).2.contains(expected), "{arguments}");
+    }
+}
+
+#[test]
+fn ultrastar_has_the_sung_pitches() {
+    let (_, chart, _) = run(ALIGN, scratch().path(), "song.mp3 song.txt --format ultrastar");
+    let second_line = chart.split("\n- ").nth(1).unwrap().lines().skip(1);
+    let notes: Vec<&str> = second_line.filter_map(|note| note.splitn(4, ' ').nth(3)).collect();
+    assert_eq!(notes, ["-7 How", "-7  I", "-8  won", "-8 der", "-10  what", "-10  you", "-12  are!"]);
+}
+
 /// Clicks a word once the song has loaded, and reports through the title.
 const PROBE: &str = r#"<script>
 player.addEventListener("loadedmetadata", () => words[7].click());

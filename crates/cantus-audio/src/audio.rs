@@ -1,6 +1,6 @@
 use std::io::{Seek, Write};
 
-use crate::{Error, Resampler, check_layout, check_samples};
+use crate::{Error, Resampler, WavWriter, check_layout, check_samples};
 
 /// A whole recording: finite, interleaved samples, nominally between -1 and 1.
 #[derive(Debug, Clone, PartialEq)]
@@ -65,23 +65,8 @@ impl Audio {
 
     /// Writes a WAV file of 32-bit floats, which keeps every sample exactly.
     pub fn write_wav(&self, writer: impl Write + Seek) -> Result<(), Error> {
-        if self.samples.len() > (u32::MAX as usize - 100) / size_of::<f32>() {
-            return Err(std::io::Error::other("a WAV file holds at most 4 GB; write it in parts").into());
-        }
-        let spec = hound::WavSpec {
-            channels: self.channels as u16,
-            sample_rate: self.rate,
-            bits_per_sample: 32,
-            sample_format: hound::SampleFormat::Float,
-        };
-        let write = || {
-            let mut wav = hound::WavWriter::new(std::io::BufWriter::new(writer), spec)?;
-            self.samples.iter().try_for_each(|&sample| wav.write_sample(sample))?;
-            wav.finalize()
-        };
-        write().map_err(|error| match error {
-            hound::Error::IoError(error) => error.into(),
-            other => std::io::Error::other(other).into(),
-        })
+        let mut wav = WavWriter::new(writer, self.channels, self.rate)?;
+        wav.write(&self.samples)?;
+        wav.finish()
     }
 }

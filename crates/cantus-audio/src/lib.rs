@@ -5,11 +5,13 @@ mod audio;
 #[cfg(feature = "decode")]
 mod decode;
 mod resample;
+mod wav;
 
 pub use audio::Audio;
 #[cfg(feature = "decode")]
 pub use decode::{Decoder, read};
 pub use resample::Resampler;
+pub use wav::WavWriter;
 
 /// The sample rates that are accepted, in hertz.
 pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=768_000;

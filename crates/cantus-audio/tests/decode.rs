@@ -85,6 +85,13 @@ fn a_hole_is_an_error_and_stays_one() {
 }
 
 #[test]
+fn an_mp3_without_a_length_may_break_off_only_in_silence() {
+    let faded = bytes("faded.mp3");
+    assert!(decode(&faded[..faded.len() - 9]).unwrap().seconds() > 1.2);
+    assert!(matches!(decode(&faded[..faded.len() / 2 + 9]), Err(Error::CutOff { .. })));
+}
+
+#[test]
 fn tags_and_joined_files_lose_nothing() {
     let mp3 = bytes("sweep.mp3");
     assert_eq!(decode(&[&mp3[..], b"TAG", &[0xff; 125]].concat()).unwrap(), decode(&mp3).unwrap());

@@ -1,87 +1,45 @@
 #![doc = include_str!("../README.md")]
 
-use std::ops::Range;
+mod alignment;
+mod melody;
+mod separation;
 
-use serde::{Deserialize, Serialize};
+pub use alignment::{OnsetErrors, TOLERANCE, line_error, onset_errors};
+pub use melody::{MelodyScores, melody_scores};
+pub use separation::{SourceScores, gnsdr, sdr, si_sdr, source_scores};
 
-/// The error up to which an onset counts as right, in seconds, as in MIREX.
-pub const TOLERANCE: f64 = 0.3;
-
-/// Why two lists of times cannot be compared.
+/// Why an estimate cannot be compared with its reference.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The lists differ in length.
-    #[error("the reference has {0} times and the estimate {1}; both must cover the same words")]
+    /// They differ in length.
+    #[error("the reference has {0} values and the estimate {1}; both must cover the same")]
     Lengths(usize, usize),
-    /// There is nothing to compare.
-    #[error("there are no times to compare")]
+    /// There is nothing to compare, or a reference is silent.
+    #[error("there is nothing to compare")]
     Empty,
-    /// A time is NaN or infinite.
-    #[error("time {0} is NaN or infinite")]
+    /// A value is NaN or infinite.
+    #[error("value {0} is NaN or infinite")]
     NotFinite(usize),
+    /// A melody's times do not rise.
+    #[error("the times must rise")]
+    Order,
+    /// The references are too alike to tell apart.
+    #[error(transparent)]
+    Math(#[from] cantus_math::Error),
 }
 
-/// How far one song's word onsets are from the reference.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct OnsetErrors {
-    /// The mean absolute error.
-    pub mean: f64,
-    /// The median absolute error.
-    pub median: f64,
-    /// The share of onsets within [`TOLERANCE`], from 0 to 1.
-    pub within_tolerance: f64,
+fn check_finite(values: impl IntoIterator<Item = f64>) -> Result<(), Error> {
+    values
+        .into_iter()
+        .position(|value| !value.is_finite())
+        .map_or(Ok(()), |index| Err(Error::NotFinite(index)))
 }
 
-/// Compares the onsets of the same words, in order.
-pub fn onset_errors(reference: &[f64], estimate: &[f64]) -> Result<OnsetErrors, Error> {
+fn check_pair<T: cantus_math::Real>(reference: &[T], estimate: &[T]) -> Result<(), Error> {
     if reference.len() != estimate.len() {
         return Err(Error::Lengths(reference.len(), estimate.len()));
     }
-    if reference.is_empty() {
-        return Err(Error::Empty);
-    }
-    let mut errors: Vec<f64> = reference.iter().zip(estimate).map(|(a, b)| (a - b).abs()).collect();
-    if let Some(index) = errors.iter().position(|error| !error.is_finite()) {
-        return Err(Error::NotFinite(index));
-    }
-    errors.sort_by(f64::total_cmp);
-    let count = errors.len();
-    Ok(OnsetErrors {
-        mean: errors.iter().sum::<f64>() / count as f64,
-        median: f64::midpoint(errors[(count - 1) / 2], errors[count / 2]),
-        // The margin keeps 1.3 - 1.0 within 0.3.
-        within_tolerance: errors.partition_point(|&error| error <= TOLERANCE + 1e-9) as f64 / count as f64,
-    })
-}
-
-/// The mean absolute error over the starts and the ends of the same lines.
-pub fn line_error(reference: &[Range<f64>], estimate: &[Range<f64>]) -> Result<f64, Error> {
-    let edges =
-        |lines: &[Range<f64>]| lines.iter().flat_map(|line| [line.start, line.end]).collect::<Vec<_>>();
-    Ok(onset_errors(&edges(reference), &edges(estimate))?.mean)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tolerance_is_inclusive_and_the_sign_does_not_matter() {
-        let errors = onset_errors(&[1.0, 2.0, 3.0], &[1.3, 1.69, 3.0]).unwrap();
-        assert_eq!(errors.within_tolerance, 2.0 / 3.0);
-        assert!((errors.median - 0.3).abs() < 1e-12 && (errors.mean - 0.61 / 3.0).abs() < 1e-12);
-    }
-
-    #[test]
-    fn line_error_counts_starts_and_ends_alike() {
-        assert_eq!(line_error(&[0.0..2.0, 3.0..5.0], &[0.5..2.0, 3.0..3.5]), Ok(0.5));
-    }
-
-    #[test]
-    fn bad_lists_are_refused() {
-        assert_eq!(onset_errors(&[], &[]), Err(Error::Empty));
-        assert_eq!(onset_errors(&[1.0], &[]), Err(Error::Lengths(1, 0)));
-        assert_eq!(onset_errors(&[1.0, 2.0], &[1.0, f64::NAN]), Err(Error::NotFinite(1)));
-    }
+    check_finite(reference.iter().zip(estimate).map(|(a, b)| a.widen() - b.widen()))?;
+    if reference.is_empty() { Err(Error::Empty) } else { Ok(()) }
 }

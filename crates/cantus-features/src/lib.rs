@@ -6,7 +6,9 @@ mod mel;
 mod mel_bank;
 mod mfcc;
 mod normalise;
+mod pitch;
 mod smooth;
+pub mod song;
 mod stft;
 
 pub use deltas::Deltas;
@@ -15,6 +17,7 @@ pub use mel::{Compression, Mel, MelConfig};
 pub use mel_bank::{MelBank, MelScale};
 pub use mfcc::{FirstCoefficient, Mfcc, MfccConfig};
 pub use normalise::{Moments, SlidingNorm, normalise};
+pub use pitch::{Pitch, PitchMoves, PitchTracker, Pyin, PyinStream, Yin, YinConfig};
 pub use realfft::num_complex::Complex;
 pub use smooth::{Smooth, SmoothStream};
 pub use stft::{Stft, StftConfig, Window};

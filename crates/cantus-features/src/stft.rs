@@ -19,6 +19,8 @@ pub enum Window {
     Hamming,
     /// Symmetric Hann to the power 0.85, as in Kaldi.
     Povey,
+    /// None.
+    Rectangular,
 }
 
 impl Window {
@@ -29,6 +31,7 @@ impl Window {
             Self::Hann => 0.5 - 0.5 * cosine,
             Self::Hamming => 0.54 - 0.46 * cosine,
             Self::Povey => (0.5 - 0.5 * cosine).powf(0.85),
+            Self::Rectangular => 1.0,
         };
         (0..length).map(|n| T::of(value((TAU * n as f64 / span).cos()))).collect()
     }
@@ -52,7 +55,7 @@ pub struct StftConfig {
 
 impl StftConfig {
     /// Centred Hann frames that fill the transform.
-    pub fn new(fft_size: usize, hop: usize) -> Self {
+    pub const fn new(fft_size: usize, hop: usize) -> Self {
         Self { fft_size, window_length: fft_size, hop, window: Window::Hann, centred: true }
     }
 
@@ -163,6 +166,19 @@ impl<T: Real> Stft<T> {
             .process_with_scratch(&mut self.time, &mut self.spectrum, &mut self.scratch)
             .expect("the plan made these buffers");
         &self.spectrum
+    }
+
+    /// The circular autocorrelation of one windowed frame, for lags from 0.
+    pub(crate) fn autocorrelation(&mut self, frame: &[T]) -> &[T] {
+        self.transform(frame);
+        let scale = T::of(1.0 / self.config.fft_size as f64);
+        vectorised!(
+            self.spectrum.iter_mut().for_each(|bin| *bin = Complex::new(bin.norm_sqr() * scale, T::zero()))
+        );
+        self.inverse
+            .process_with_scratch(&mut self.spectrum, &mut self.time, &mut self.scratch)
+            .expect("the plan made these buffers");
+        &self.time
     }
 
     /// The complex spectra, frames by bins.

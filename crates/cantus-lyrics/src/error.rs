@@ -38,6 +38,8 @@ pub enum Error {
         problem: String,
     },
     /// The output format is not known.
-    #[error("the format {0:?} is not known; use lrc, elrc, ass, srt, vtt, ttml, textgrid, json or html")]
+    #[error(
+        "the format {0:?} is not known; use lrc, elrc, ass, srt, vtt, ttml, textgrid, json, html or ultrastar"
+    )]
     Format(String),
 }

@@ -79,6 +79,24 @@ fn markup_in_the_lyrics_stays_text() {
 }
 
 #[test]
+fn ultrastar_has_a_note_for_each_sung_syllable() {
+    let mut lyrics = timed(&[("Mother, fire", 0), ("hm", 0)]);
+    for (word, phones) in lyrics.lines[0].words.iter_mut().zip(["M AH DH ER", "F AY ER AH"]) {
+        let phone = |(index, phone): (usize, Phone)| TimedPhone {
+            phone,
+            start: word.start + 0.1 * index as f64,
+            end: word.start + 0.1 * (index + 1) as f64,
+        };
+        word.phones = Phone::sequence(phones).into_iter().enumerate().map(phone).collect();
+    }
+    assert_eq!(
+        lyrics.to_ultrastar("Ann - Blue\n.mp3", |seconds| (seconds.start < 61.0).then_some(61.7)),
+        "#VERSION:1.0.0\n#TITLE:Blue \n#ARTIST:Ann\n#MP3:Ann - Blue .mp3\n#BPM:1500\n#GAP:0\n: 5950 20 2 Mo\n: 5970 20 2 ther,\n\
+         : 6000 20 2  fi\n: 6020 10 2 re\n: 6030 10 2 ~\n- 6040\nF 6250 40 0 hm\nE\n"
+    );
+}
+
+#[test]
 fn choruses_are_what_comes_back() {
     let texts = ["a b", "c", "Hey, you", "stay", "d", "e", "f", "hey you!", "stay"];
     let expected = [(0..2, false), (2..4, true), (4..7, false), (7..9, true)]

@@ -44,6 +44,7 @@ fn sung_lines_that_look_like_marks_stay() {
         "a chorus of angels",
         "say it 2 times",
         "Mary said: come",
+        "I forgot the lyrics",
         "1 2 3 4",
         "<script>alert(1)</script>",
         "{\\b1}bold",

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use anyhow::Context;
 use cantus::Stored;
 use cantus::acoustic::AcousticModel;
+use cantus::separate::VoiceModel;
 use cantus_train::neural::Schedule;
 use cantus_train::{Dice, Recipe, augment, gmm, neural};
 use clap::{Parser, Subcommand};
@@ -53,6 +55,12 @@ enum Step {
         #[arg(long)]
         from: Option<PathBuf>,
     },
+    /// Trains the melody and separation networks, starting from neural.model in the models folder
+    Voice {
+        /// Updates
+        #[arg(long, default_value_t = 2750)]
+        steps: usize,
+    },
     /// Writes a few training clips, dry and mixed, to listen to
     Listen,
 }
@@ -74,7 +82,14 @@ fn main() -> anyhow::Result<()> {
             let start = from.map(AcousticModel::load).transpose()?.and_then(AcousticModel::into_network);
             let save =
                 |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("neural.model"))?);
-            neural::train(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
+            neural::train_phones(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
+        }
+        Step::Voice { steps } => {
+            let start = AcousticModel::load(recipe.models.join("neural.model"))?
+                .into_network()
+                .context("neural.model is not a network")?;
+            let save = |model: VoiceModel| Ok(model.save(recipe.models.join("voice.model"))?);
+            neural::train_voice(&recipe.studio()?, start, Schedule { steps, rate: 0.004 }, &save, &report)?;
         }
         Step::Listen => {
             let studio = recipe.studio()?;

@@ -79,7 +79,7 @@ fn share_heard(model: &AcousticModel, studio: &Studio, classes: std::ops::Range<
 }
 
 #[test]
-fn both_acoustic_models_learn_the_toy_voice() {
+fn all_models_learn_the_toy_voice() {
     let studio = studio(0.5);
     let mixtures = AcousticModel::from_mixtures(gmm::train_on_songs(&studio, 40, &|_| {}).unwrap()).unwrap();
     assert!(share_heard(&mixtures, &studio, 0..3) > 0.7);
@@ -89,9 +89,35 @@ fn both_acoustic_models_learn_the_toy_voice() {
         trained.replace(Some(model));
         Ok(())
     };
-    neural::train(&studio, None, Schedule { steps: 12, rate: 0.05 }, &keep, &|_| {}).unwrap();
+    neural::train_phones(&studio, None, Schedule { steps: 12, rate: 0.05 }, &keep, &|_| {}).unwrap();
     let network = AcousticModel::from_network(trained.take().unwrap()).unwrap();
     assert!(share_heard(&network, &studio, 0..3) > 0.7);
+
+    let trained = RefCell::new(None);
+    let keep = |model| {
+        trained.replace(Some(model));
+        Ok(())
+    };
+    neural::train_voice(
+        &studio,
+        network.into_network().unwrap(),
+        Schedule { steps: 8, rate: 0.05 },
+        &keep,
+        &|_| {},
+    )
+    .unwrap();
+    let (model, dice) = (trained.take().unwrap(), &mut Dice::new("unseen", 0));
+    let [_, band] = studio.stems(&studio.sing(samples(4.0), dice).unwrap(), dice);
+    assert!(
+        model
+            .hear(&band, &cantus::separate::Spectrogram::new(&band).unwrap())
+            .unwrap()
+            .pitches()
+            .column(cantus::separate::PITCHES)
+            .mean()
+            .unwrap()
+            > 0.1
+    );
 }
 
 #[test]

@@ -37,6 +37,12 @@ pub enum Error {
     /// The audio is past the limit.
     #[error("the audio is longer than {0} hours; split it into shorter parts")]
     TooLong(u32),
+    /// Azimuth separation was asked of audio without a stereo image.
+    #[error("the azimuth method needs two channels that differ; use the neural or nmf method")]
+    NotStereo,
+    /// A separation method's name is not known.
+    #[error("the method {0:?} is not known; use neural, nmf, sinusoidal or azimuth")]
+    Method(String),
     /// A pinned time cannot be kept.
     #[error("the pin on line {}, word {} {problem}; move or remove it", line + 1, word + 1)]
     Pin {
@@ -65,6 +71,9 @@ pub enum Error {
     /// A network could not be run.
     #[error(transparent)]
     Network(#[from] cantus_nn::Error),
+    /// The melody could not be tracked or the voice separated.
+    #[error(transparent)]
+    Separation(#[from] cantus_separate::Error),
     /// The search failed.
     #[error(transparent)]
     Search(cantus_hmm::Error),

@@ -2,9 +2,13 @@
 
 use cantus_lyrics::{Lexicon, Pronouncer};
 
-use crate::acoustic::AcousticModel;
-use crate::{Aligner, Error, Language, Stored};
+use cantus_separate::VoiceModel;
 
+#[cfg(feature = "align")]
+use crate::{Aligner, acoustic::AcousticModel};
+use crate::{Error, Language, Stored};
+
+#[cfg(feature = "align")]
 impl AcousticModel {
     /// The shipped network, which is the default.
     pub fn neural() -> Result<Self, Error> {
@@ -26,6 +30,7 @@ impl AcousticModel {
     }
 }
 
+#[cfg(feature = "align")]
 impl Aligner {
     /// An aligner with the default model.
     pub fn new(language: Language) -> Result<Self, Error> {
@@ -46,4 +51,17 @@ pub fn pronouncer(language: Language) -> Result<Pronouncer, Error> {
     let lexicon = cantus_models_lexicon::LEXICONS.iter().find(|(code, _)| *code == language.code());
     let (_, bytes) = lexicon.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?;
     Ok(Pronouncer::new(Lexicon::from_bytes(bytes)?))
+}
+
+/// The shipped model of melody tracking and separation.
+pub fn voice_model() -> Result<VoiceModel, Error> {
+    VoiceModel::from_bytes(cantus_models_separate::VOICE)
+}
+
+#[cfg(feature = "separate")]
+impl crate::Separator {
+    /// A separator with the shipped model.
+    pub fn new(method: crate::Method) -> Result<Self, Error> {
+        Ok(Self::from_parts(voice_model()?, method))
+    }
 }

@@ -65,3 +65,9 @@ impl Stored for cantus_lyrics::Lexicon {
     const NAME: &str = "lexicon";
     const VERSION: u32 = 1;
 }
+
+impl Stored for cantus_separate::VoiceModel {
+    const KIND: [u8; 2] = *b"VM";
+    const NAME: &str = "voice model";
+    const VERSION: u32 = 1;
+}

@@ -1,5 +1,5 @@
 //! Alignment of score matrices whose true times are known exactly.
-#![cfg(feature = "models")]
+#![cfg(all(feature = "align", feature = "models"))]
 
 use cantus::lyrics::Phone;
 use cantus::ndarray::Array2;

@@ -1,5 +1,5 @@
 //! Model files are checked on load.
-#![cfg(feature = "models")]
+#![cfg(all(feature = "align", feature = "models"))]
 
 use cantus::Stored;
 use cantus::acoustic::AcousticModel;

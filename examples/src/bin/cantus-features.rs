@@ -77,7 +77,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = arguments.common.output.as_deref();
     arguments.common.run(|| {
-        protect_inputs(output, &[&arguments.audio])?;
+        protect_inputs(&[output], &[&arguments.audio])?;
         let mut bytes = Vec::new();
         compute(&arguments).map_err(|error| error.in_file(&arguments.audio))?.write_npy(&mut bytes)?;
         deliver(output, &bytes)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::eval::{OnsetErrors, TOLERANCE, line_error};
-use cantus::{Aligner, Heard, Language, Options, TimedLyrics};
+use cantus::{Aligner, Heard, Language, Method, Options, Separator, TimedLyrics};
 use cantus_benches::{Song, errors, mean, songs};
 use clap::Parser;
 use rayon::prelude::*;
@@ -21,6 +21,9 @@ struct Arguments {
     /// neural, gmm, or a model file
     #[arg(long, default_value = "neural")]
     model: PathBuf,
+    /// Listen to the voice as this method separates it
+    #[arg(long)]
+    separate: Option<Method>,
     /// Also measure edited lyrics, wrong lyrics, instrumentals and an hour of songs
     #[arg(long)]
     stress: bool,
@@ -36,9 +39,12 @@ struct Run {
 }
 
 impl Run {
-    fn new(song: Song, model: &Arc<AcousticModel>) -> Result<Self> {
-        let aligner = Aligner::with_model(model.clone(), song.language)?;
-        let heard = aligner.listen_to(cantus::audio::Decoder::open(&song.path)?, Options::default())?;
+    fn new(song: Song, model: &Arc<AcousticModel>, separate: Option<Method>) -> Result<Self> {
+        let mut aligner = Aligner::with_model(model.clone(), song.language)?;
+        if let Some(method) = separate {
+            aligner = aligner.with_separator(Separator::new(method)?);
+        }
+        let heard = aligner.listen(cantus::audio::Decoder::open(&song.path)?, Options::default())?;
         let timed = aligner.place(&heard, &song.lyrics, Options::default())?;
         Ok(Self { errors: errors(&song.words, &timed)?, song, aligner, heard, timed })
     }
@@ -99,8 +105,10 @@ fn print_confidence(runs: &[Run]) {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let model = Arc::new(AcousticModel::named(&arguments.model)?);
-    let runs: Vec<Run> =
-        songs(&arguments.data)?.into_par_iter().map(|song| Run::new(song, &model)).collect::<Result<_>>()?;
+    let runs: Vec<Run> = songs(&arguments.data)?
+        .into_par_iter()
+        .map(|song| Run::new(song, &model, arguments.separate))
+        .collect::<Result<_>>()?;
     print_songs(&runs)?;
     print_confidence(&runs);
     if arguments.stress {

@@ -176,10 +176,17 @@ impl TrackReader {
         Error::CutOff { seconds: self.seconds(self.delivered) }
     }
 
+    /// Many old MP3 files end in a scrap of a frame. After the song has died away, nothing is missing.
+    fn has_faded(&self) -> bool {
+        self.samples.iter().all(|sample| sample.abs() < 0.002)
+    }
+
     fn next_packet(&mut self) -> Result<Option<Packet>, Error> {
         match self.run.filter(|run| self.packets == run.audio_frames).map(|run| run.ending) {
-            Some(Ending::Clean) => return Ok(None),
-            Some(Ending::CutOff) => return Err(self.cut_off()),
+            Some(Ending::CutOff) if self.timing.length.is_none() && !self.has_faded() => {
+                return Err(self.cut_off());
+            }
+            Some(Ending::Clean | Ending::CutOff) => return Ok(None),
             Some(Ending::Hole) => return Err(self.damaged("frames are missing")),
             None => {}
         }

@@ -5,6 +5,7 @@ mod lrc;
 mod page;
 mod subtitles;
 mod textgrid;
+mod ultrastar;
 
 use std::path::Path;
 
@@ -34,11 +35,13 @@ pub enum Format {
     Json,
     /// The song browser, a self-contained web page. [`TimedLyrics::to_page`] puts the song in it.
     Html,
+    /// An UltraStar song file. [`TimedLyrics::to_ultrastar`] gives its notes their pitches.
+    UltraStar,
 }
 
 impl Format {
     /// All of them.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Lrc,
         Self::EnhancedLrc,
         Self::Ass,
@@ -48,6 +51,7 @@ impl Format {
         Self::TextGrid,
         Self::Json,
         Self::Html,
+        Self::UltraStar,
     ];
 
     fn names(self) -> &'static [&'static str] {
@@ -61,12 +65,17 @@ impl Format {
             Self::TextGrid => &["TextGrid"],
             Self::Json => &["json"],
             Self::Html => &["html", "htm"],
+            Self::UltraStar => &["ultrastar"],
         }
     }
 
     /// The usual file extension. Players look for enhanced LRC under `lrc` too.
     pub fn extension(self) -> &'static str {
-        if self == Self::EnhancedLrc { "lrc" } else { self.names()[0] }
+        match self {
+            Self::EnhancedLrc => "lrc",
+            Self::UltraStar => "txt",
+            _ => self.names()[0],
+        }
     }
 
     /// The format that a file's extension names.
@@ -100,6 +109,7 @@ impl TimedLyrics {
             Format::TextGrid => textgrid::write(self),
             Format::Json => json::write(self),
             Format::Html => self.to_page("Lyrics", None),
+            Format::UltraStar => self.to_ultrastar("song.mp3", |_| None),
         }
     }
 }

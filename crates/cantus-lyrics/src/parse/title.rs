@@ -39,8 +39,8 @@ fn is_credit(text: &str, next: Option<&String>, near_top: bool) -> bool {
     let labelled = text.split_once(':').is_some_and(|(label, _)| CREDITS.contains(&plain(label).as_str()));
     let underlined =
         next.is_some_and(|next| next.len() >= 3 && next.chars().all(|letter| letter == '=' || letter == '-'));
-    let names_page = [" lyrics", " songtext", " contributors"].iter().any(|ending| words.ends_with(ending))
-        && text.contains(char::is_uppercase);
+    let names_page =
+        [" Lyrics", " LYRICS", " Songtext", " Contributors"].iter().any(|ending| text.ends_with(ending));
     let is_header = text.starts_with("# ")
         || underlined
         || names_page

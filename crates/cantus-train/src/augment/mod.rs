@@ -97,16 +97,24 @@ impl Studio {
 
     /// A finished stereo mix of the take, as long as it is.
     pub fn mix(&self, take: &Take, dice: &mut Dice) -> MidSide {
-        let mut song = self.rooms.play(effects::produce(take, dice), dice);
+        let [mut song, band] = self.stems(take, dice);
+        backing::add(&mut song, &band, 1.0);
+        effects::master(&mut song, dice);
+        song
+    }
+
+    /// The produced voice and a band, at their levels in a mix.
+    pub fn stems(&self, take: &Take, dice: &mut Dice) -> [MidSide; 2] {
+        let voice = self.rooms.play(effects::produce(take, dice), dice);
         let mut band = self.backing(take.samples.len(), dice);
         effects::equalise_both(&mut band, 7.0, dice);
         if dice.chance(0.15) {
             backing::hush(&mut band, dice);
         }
         let level = if dice.chance(0.06) { dice.gain(-45.0, -12.0) } else { dice.gain(-9.0, 7.0) };
-        backing::add(&mut song, &band, level / backing::level(&band));
-        effects::master(&mut song, dice);
-        song
+        let gain = level / backing::level(&band);
+        band.mid.iter_mut().chain(&mut band.side).for_each(|sample| *sample *= gain);
+        [voice, band]
     }
 
     fn backing(&self, length: usize, dice: &mut Dice) -> MidSide {

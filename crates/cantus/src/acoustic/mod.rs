@@ -1,6 +1,5 @@
 //! The acoustic models: from samples to a score for each frame and phone state.
 
-mod front_end;
 mod neural;
 
 use cantus_classify::GmmBank;
@@ -9,9 +8,9 @@ use cantus_lyrics::Phone;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-pub use self::front_end::{Cepstra, MidSide, RATE, Spectra};
 pub use self::neural::NeuralModel;
 use crate::{Error, Stored};
+pub use cantus_features::song::{Cepstra, MidSide, RATE, Spectra};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Parameters {

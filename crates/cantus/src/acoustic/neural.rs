@@ -11,7 +11,9 @@ use crate::Error;
 /// The power of the class priors that posteriors are divided by.
 const PRIOR_WEIGHT: f32 = 0.6;
 /// No single frame can rule a class out by more than this.
-const LEAST_POSTERIOR: f32 = 1e-5;
+const LEAST_POSTERIOR: f32 = 1e-4;
+/// A voice is always this possible, so that one too odd to be recognised as such still shows its phones.
+const LEAST_VOICE: f32 = 0.01;
 
 /// A network that tells the parts of each phone, and the absence of a voice, from [`Spectra`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,8 +51,11 @@ impl NeuralModel {
         let mut scores = self.network.run(features)?;
         let offsets: Vec<f32> = self.priors.iter().map(|prior| prior.ln()).collect();
         for row in scores.as_slice_mut().unwrap_or_default().chunks_exact_mut(Self::CLASSES) {
-            cantus_math::softmax(row);
-            row.iter_mut().for_each(|posterior| *posterior += LEAST_POSTERIOR);
+            let (phones, rest) = row.split_at_mut(Self::NO_VOICE);
+            let odds = (cantus_math::softmax(phones) - rest[0]).exp();
+            let voice = (1.0 - (1.0 + odds).recip()).max(LEAST_VOICE);
+            phones.iter_mut().for_each(|posterior| *posterior = (*posterior + LEAST_POSTERIOR) * voice);
+            rest[0] = 1.0 - voice + LEAST_POSTERIOR;
             cantus_math::Real::ln_in_place(row);
             cantus_math::add_scaled(row, -PRIOR_WEIGHT, &offsets);
         }

@@ -2,9 +2,7 @@
 
 mod ad_lib;
 mod heard;
-mod listen;
 mod mismatch;
-mod parallel;
 mod pin;
 mod place;
 mod posterior;
@@ -14,16 +12,15 @@ mod weights;
 
 use std::sync::Arc;
 
-use cantus_audio::Resampler;
 use cantus_lyrics::{Dictionary, Pronouncer};
 
 pub use self::heard::Heard;
 pub use self::pin::Pin;
-use crate::acoustic::{AcousticModel, RATE};
-use crate::{Audio, Error, Lyrics, TimedLyrics};
+use self::weights::Weights;
+use crate::acoustic::{AcousticModel, MidSide, RATE};
+use crate::input::Piece;
+use crate::{Audio, Error, Input, Lyrics, TimedLyrics, parallel};
 
-/// The longest audio that is aligned, in hours.
-pub const MAX_HOURS: u32 = 4;
 /// The share of the work that listening takes.
 const LISTENING: f32 = 0.85;
 
@@ -47,17 +44,31 @@ impl Options<'_> {
 pub struct Aligner {
     model: Arc<AcousticModel>,
     pronouncer: Pronouncer,
+    #[cfg(feature = "separate")]
+    separator: Option<crate::Separator>,
 }
 
 impl Aligner {
     /// An aligner from a model and a pronouncer of your own.
     pub fn from_parts(model: impl Into<Arc<AcousticModel>>, pronouncer: Pronouncer) -> Self {
-        Self { model: model.into(), pronouncer }
+        Self {
+            model: model.into(),
+            pronouncer,
+            #[cfg(feature = "separate")]
+            separator: None,
+        }
     }
 
     /// Looks words up in `dictionary` first.
     pub fn with_dictionary(self, dictionary: Dictionary) -> Self {
         Self { pronouncer: self.pronouncer.with_dictionary(dictionary), ..self }
+    }
+
+    /// Listens to the separated voice instead of the mixture, as the thesis does. The shipped models are trained
+    /// on mixtures and do better on those; this is for models trained on solo voices.
+    #[cfg(feature = "separate")]
+    pub fn with_separator(self, separator: crate::Separator) -> Self {
+        Self { separator: Some(separator), ..self }
     }
 
     /// Times the lyrics to audio in memory.
@@ -80,39 +91,25 @@ impl Aligner {
         text.words()
             .try_for_each(|word| self.pronouncer.check_script(&word.sung))
             .map_err(|error| Error::from(error).in_file(&lyrics))?;
-        let heard = self.listen_to(decoder, options).map_err(in_audio)?;
+        let heard = self.listen(decoder, options).map_err(in_audio)?;
         self.place(&heard, &text, options).map_err(|error| error.in_file(&lyrics))
     }
 
     /// The slow half of an alignment: scores the audio. Keep the result to place edited lyrics or new pins.
-    pub fn listen(&self, audio: &Audio, options: Options) -> Result<Heard, Error> {
-        let mut resampler = Some(Resampler::new(audio.channels(), audio.rate(), RATE)?);
-        let mut blocks = audio.samples().chunks(audio.channels() << 14);
-        let source = |out: &mut Vec<f32>| {
-            match (blocks.next(), resampler.as_mut()) {
-                (Some(block), Some(resampler)) => resampler.push(block, out)?,
-                _ => {
-                    return Ok(resampler
-                        .take()
-                        .map(|resampler| resampler.finish(out))
-                        .transpose()?
-                        .is_some());
-                }
-            }
-            Ok(true)
-        };
-        listen::listen(&self.model, source, audio.channels(), Some(audio.seconds()), options)
-    }
-
-    /// Scores audio as it is decoded, without holding its samples.
-    #[cfg(feature = "decode")]
-    pub fn listen_to(&self, decoder: cantus_audio::Decoder, options: Options) -> Result<Heard, Error> {
-        let mut decoder = decoder.resampled(RATE)?;
-        let (channels, seconds) = (decoder.channels(), decoder.expected_seconds());
-        let source = |out: &mut Vec<f32>| {
-            Ok(decoder.next_block()?.map(|block| out.extend_from_slice(block)).is_some())
-        };
-        listen::listen(&self.model, source, channels, seconds, options)
+    pub fn listen<'a>(&self, input: impl Into<Input<'a>>, options: Options) -> Result<Heard, Error> {
+        let (hop, weights) = (self.model.hop(), Weights::of(&self.model));
+        let mut pieces = input.into().pieces(RATE, (self.model.reach() + 2) * hop)?;
+        let next =
+            || options.report(LISTENING * pieces.progress()).and_then(|()| pieces.next_piece()).transpose();
+        let scores = parallel::map_stream(std::iter::from_fn(next), |piece: Piece| {
+            let (own, audio) = (piece.own_frames(hop), piece.audio);
+            #[cfg(feature = "separate")]
+            let audio =
+                self.separator.as_ref().map(|separator| separator.voice_of(&audio)).unwrap_or(Ok(audio))?;
+            let scores = self.model.score(&MidSide::from_interleaved(audio.samples(), audio.channels()))?;
+            weights.prepare(scores.slice(ndarray::s![own, ..]))
+        })?;
+        Ok(Heard::of_model(&self.model, weights, scores, pieces.seconds()))
     }
 
     /// The quick half of an alignment: finds the words in the scores.

@@ -8,8 +8,8 @@ use cantus_lyrics::{Heading, Line, Pronouncer, Word};
 use super::heard::{Excerpt, Spelling};
 use super::mismatch::Rivals;
 use super::posterior::{self, Found};
-use super::{Heard, LISTENING, Options, parallel, pin, timeline};
-use crate::{Error, Lyrics, TimedLyrics};
+use super::{Heard, LISTENING, Options, pin, timeline};
+use crate::{Error, Lyrics, TimedLyrics, parallel};
 
 /// Lyrics of up to twice this many states, about 1,400 words, are searched whole. In longer ones the search
 /// keeps this near to its leading state.

@@ -6,10 +6,10 @@ use cantus_hmm::Grammar;
 use cantus_lyrics::Phone;
 use ndarray::ArrayView2;
 
+use super::Heard;
 use super::heard::{Spelling, free_unit};
 use super::weights::Weights;
-use super::{Heard, MAX_HOURS};
-use crate::Error;
+use crate::{Error, MAX_HOURS};
 
 /// The labels with which CTC models part words.
 const SEPARATORS: [&str; 2] = ["|", " "];

@@ -46,7 +46,7 @@ impl Weights {
                 least_lead: (0.4, 0.0),
                 ..posteriors
             },
-            Kind::Neural(_) => Self { scale: 0.6, ..posteriors },
+            Kind::Neural(_) => Self { scale: 0.5, ..posteriors },
         }
     }
 

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use cantus::acoustic::AcousticModel;
 use cantus::lyrics::Media;
-use cantus::{Aligner, Format, Language, Options, Pin};
+use cantus::{Aligner, Format, Language, Method, Options, Pin, Separator};
 use cantus_examples::{Common, deliver, note, protect_inputs};
 use clap::Parser;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -30,7 +30,7 @@ struct Arguments {
     /// neural, gmm, or a model file
     #[arg(long, default_value = "neural")]
     model: PathBuf,
-    /// lrc, elrc, ass, srt, vtt, ttml, textgrid, json or html [default: by the output's extension, else lrc]
+    /// lrc, elrc, ass, srt, vtt, ttml, textgrid, json, html or ultrastar [default: by the output's extension, else lrc]
     #[arg(short, long)]
     format: Option<String>,
     /// Your own pronunciations: on each line a word and its ARPAbet phones
@@ -39,6 +39,9 @@ struct Arguments {
     /// Fix when a line or a word of the result begins, counted from 1: 12=1:03.5 or 12.3=64.2; may be repeated
     #[arg(long = "pin", value_name = "LINE[.WORD]=TIME")]
     pins: Vec<Pin>,
+    /// Listen to the voice as this method separates it: neural, nmf, sinusoidal or azimuth
+    #[arg(long, value_name = "METHOD")]
+    separate: Option<String>,
     /// What an html page plays instead of the audio, such as the song's video
     #[arg(long, value_name = "FILE")]
     media: Option<PathBuf>,
@@ -60,7 +63,7 @@ impl Job<'_> {
     fn song(&self, audio: &Path, lyrics: &Path, output: Option<&Path>) -> Result<Option<String>> {
         let Arguments { model, dictionary, pins, media, .. } = self.arguments;
         let media = media.as_deref().unwrap_or(audio);
-        protect_inputs(output, &[audio, lyrics, media, model, dictionary.as_deref().unwrap_or(lyrics)])?;
+        protect_inputs(&[output], &[audio, lyrics, media, model, dictionary.as_deref().unwrap_or(lyrics)])?;
         let timed = self.aligner.align_files(audio, lyrics, Options { pins, progress: None })?;
         let text = if self.format == Format::Html {
             let title = audio.file_stem().unwrap_or_default().to_string_lossy();
@@ -78,6 +81,14 @@ impl Job<'_> {
             } else {
                 timed.to_page(&title, Some(Media::Embedded(&std::fs::read(media).map_err(unreadable)?)))
             }
+        } else if self.format == Format::UltraStar {
+            let decoder = cantus::audio::Decoder::open(audio).map_err(cantus::Error::from);
+            let melody = decoder
+                .and_then(|decoder| Separator::new(Method::default())?.melody(decoder))
+                .map_err(|error| error.in_file(audio))?;
+            timed.to_ultrastar(&audio.file_name().unwrap_or_default().to_string_lossy(), |seconds| {
+                melody.median_midi(seconds)
+            })
         } else {
             timed.to_format(self.format)
         };
@@ -97,6 +108,9 @@ fn align(arguments: &Arguments) -> Result<()> {
     )?;
     if let Some(path) = &arguments.dictionary {
         aligner = aligner.with_dictionary(cantus::read_dictionary(path)?);
+    }
+    if let Some(method) = &arguments.separate {
+        aligner = aligner.with_separator(Separator::new(method.parse()?)?);
     }
     let job = Job { arguments, aligner, format };
     match &arguments.lyrics {

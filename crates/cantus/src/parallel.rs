@@ -1,7 +1,14 @@
-//! The two uses of threads, and their plain twins for builds without the feature.
+//! The uses of threads, and their plain twins for builds without the feature.
+
+#![cfg_attr(not(all(feature = "align", feature = "separate")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "threads")]
-pub use rayon::join;
+pub use rayon::{current_num_threads as threads, join};
+
+#[cfg(not(feature = "threads"))]
+pub fn threads() -> usize {
+    1
+}
 
 #[cfg(not(feature = "threads"))]
 pub fn join<A, B>(a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {

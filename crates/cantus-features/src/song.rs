@@ -1,12 +1,11 @@
-//! The features that the acoustic models hear. Training uses the same code.
+//! The features that the shipped models hear in a song. Training uses the same code.
 
-use cantus_features::{
-    Compression, Deltas, Extract, FirstCoefficient, Mel, MelBank, MelConfig, MelScale, Mfcc, MfccConfig,
-    Moments, SlidingNorm, Smooth, StftConfig,
-};
 use ndarray::{Array2, s};
 
-use crate::Error;
+use crate::{
+    Compression, Deltas, Error, Extract, FirstCoefficient, Mel, MelBank, MelConfig, MelScale, Mfcc,
+    MfccConfig, Moments, SlidingNorm, Smooth, StftConfig,
+};
 
 /// The sample rate that the models work at, in hertz.
 pub const RATE: u32 = 16_000;
@@ -22,6 +21,32 @@ pub struct MidSide {
     pub side: Vec<f32>,
 }
 
+impl MidSide {
+    /// From interleaved samples at [`RATE`]. Anything but two channels is summed to mono.
+    pub fn from_interleaved(samples: &[f32], channels: usize) -> Self {
+        if channels != 2 {
+            let mid: Vec<f32> =
+                samples.chunks_exact(channels.max(1)).map(|frame| frame.iter().sum()).collect();
+            return Self { side: vec![0.0; mid.len()], mid };
+        }
+        let mix = |sign: f32| {
+            samples.as_chunks().0.iter().map(|[left, right]| 0.5 * (left + sign * right)).collect::<Vec<_>>()
+        };
+        let (mid, side) = (mix(1.0), mix(-1.0));
+        // With one channel wired the wrong way round, the middle ends up in the side.
+        if cantus_math::dot(&side, &side) > 4.0 * cantus_math::dot(&mid, &mid) {
+            Self { mid: side, side: mid }
+        } else {
+            Self { mid, side }
+        }
+    }
+
+    /// The factor that brings the mid's root mean square to 1.
+    pub fn unit_gain(&self) -> f32 {
+        unit_gain(&self.mid)
+    }
+}
+
 /// The factor that brings a signal's root mean square to 1, so that results do not depend on its level.
 fn unit_gain(signal: &[f32]) -> f32 {
     (cantus_math::dot(signal, signal) / signal.len().max(1) as f32).sqrt().max(LEAST_LEVEL).recip()
@@ -32,7 +57,7 @@ fn scaled(signal: &[f32], gain: f32) -> Vec<f32> {
 }
 
 fn log_mel(stft: StftConfig, bands: usize) -> MelConfig {
-    let bank = MelBank { rate: RATE, bands, low: 60.0, high: 7600.0, scale: MelScale::Htk };
+    let bank = MelBank { bands, ..Spectra::BANK };
     MelConfig { stft, bank, compression: Compression::Log { floor: 3e-3 }, ..MelConfig::librosa(RATE) }
 }
 
@@ -45,7 +70,8 @@ impl Cepstra {
     pub const WIDTH: usize = 39;
     /// The samples between frames.
     pub const HOP: usize = 160;
-    pub(crate) const REACH: usize = 200;
+    /// The frames to each side that a frame depends on.
+    pub const REACH: usize = 200;
 
     /// Plans the computation.
     pub fn new() -> Result<Self, Error> {
@@ -62,7 +88,7 @@ impl Cepstra {
     pub fn compute(&mut self, signal: &[f32]) -> Result<Array2<f32>, Error> {
         let cepstra = self.0.compute(&scaled(signal, unit_gain(signal)))?;
         let centred = SlidingNorm { reach: Self::REACH, moments: Moments::Mean }.apply(cepstra.view())?;
-        Ok(Deltas::new(2, 3)?.apply(centred.view())?)
+        Deltas::new(2, 3)?.apply(centred.view())
     }
 }
 
@@ -74,6 +100,9 @@ pub struct Spectra(Mel<f32>);
 impl Spectra {
     /// The mel bands.
     pub const BANDS: usize = 80;
+    /// Their filters.
+    pub const BANK: MelBank =
+        MelBank { rate: RATE, bands: Self::BANDS, low: 60.0, high: 7600.0, scale: MelScale::Htk };
     /// The values in a frame.
     pub const WIDTH: usize = 2 * Self::BANDS;
     /// The samples between frames.
@@ -87,11 +116,7 @@ impl Spectra {
     /// Frames by values.
     pub fn compute(&mut self, sound: &MidSide) -> Result<Array2<f32>, Error> {
         if sound.side.len() != sound.mid.len() {
-            return Err(cantus_features::Error::Columns {
-                expected: sound.mid.len(),
-                found: sound.side.len(),
-            }
-            .into());
+            return Err(Error::Columns { expected: sound.mid.len(), found: sound.side.len() });
         }
         let gain = unit_gain(&sound.mid);
         let mid = self.0.compute(&scaled(&sound.mid, gain))?;

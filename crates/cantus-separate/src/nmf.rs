@@ -1,0 +1,228 @@
+//! Non-negative matrix factorisation by multiplicative updates (Lee and Seung, 2001; Févotte and Idier, 2011).
+
+use cantus_math::{Real, add_product, set_product, vectorised};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, require, values, values_mut};
+
+/// Frames updated together, so that their reconstruction never leaves the cache.
+const BLOCK: usize = 48;
+/// Keeps divisions finite and factors off slow subnormal numbers. The data is scaled to a mean of 1.
+const LEAST: f64 = 1e-9;
+
+/// What is minimised between the data `v` and its model `m`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cost {
+    /// `(v - m)²`
+    Euclidean,
+    /// `v ln(v / m) - v + m`
+    KullbackLeibler,
+    /// `v / m - ln(v / m) - 1`
+    ItakuraSaito,
+}
+
+/// The settings of a factorisation.
+///
+/// ```
+/// use cantus_separate::NmfParams;
+///
+/// let frames = ndarray::array![[1.0_f32, 2.0], [3.0, 6.0]];
+/// let model = NmfParams::new(1).fit(frames.view(), None)?.model()?;
+/// assert!((model[[1, 1]] - 6.0).abs() < 1e-3);
+/// # Ok::<(), cantus_separate::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct NmfParams {
+    /// The number of bases that are learned.
+    pub components: usize,
+    /// The cost.
+    pub cost: Cost,
+    /// The number of updates.
+    pub iterations: usize,
+    /// The seed of the random start.
+    pub seed: u64,
+}
+
+/// Frames as non-negative sums of bases.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Nmf<T> {
+    /// Frames by components.
+    pub activations: Array2<T>,
+    /// Components by bins; fixed ones first.
+    pub bases: Array2<T>,
+}
+
+impl<T: Real> Nmf<T> {
+    /// The frames as the factors give them.
+    pub fn model(&self) -> Result<Array2<T>, Error> {
+        Ok(cantus_math::product(self.activations.view(), self.bases.view())?)
+    }
+}
+
+/// The two parts of the cost's gradient for a block of frames. An update multiplies by their ratio.
+struct Gradient<T> {
+    cost: Cost,
+    pull: Array2<T>,
+    push: Array2<T>,
+}
+
+impl<T: Real> Gradient<T> {
+    /// The second part is `None` where it is all ones.
+    fn parts(
+        &mut self,
+        data: &[T],
+        weights: Option<&[T]>,
+        activations: ArrayView2<T>,
+        bases: &Array2<T>,
+    ) -> Result<(ArrayView2<'_, T>, Option<ArrayView2<'_, T>>), Error> {
+        let rows = s![..activations.nrows(), ..];
+        set_product(activations, bases.view(), self.pull.slice_mut(rows))?;
+        let (pull, push, least) = (
+            &mut values_mut(&mut self.pull)[..data.len()],
+            &mut values_mut(&mut self.push)[..data.len()],
+            T::of(LEAST),
+        );
+        let plain = self.cost == Cost::KullbackLeibler && weights.is_none();
+        vectorised! {
+            let all = pull.iter_mut().zip(&mut *push).zip(data);
+            match self.cost {
+                _ if plain => all.for_each(|((m, _), &v)| *m = v / (*m + least)),
+                Cost::KullbackLeibler => all.for_each(|((m, push), &v)| (*m, *push) = (v / (*m + least), T::one())),
+                Cost::Euclidean => all.for_each(|((m, push), &v)| (*m, *push) = (v, *m)),
+                Cost::ItakuraSaito => all.for_each(|((m, push), &v)| {
+                    *push = (*m + least).recip();
+                    *m = (v + least) * *push * *push;
+                }),
+            }
+            for ((pull, push), &weight) in pull.iter_mut().zip(push).zip(weights.unwrap_or_default()) {
+                (*pull, *push) = (*pull * weight, *push * weight);
+            }
+        }
+        Ok((self.pull.slice(rows), (!plain).then(|| self.push.slice(rows))))
+    }
+}
+
+fn update<T: Real>(mut factor: ArrayViewMut2<T>, pull: &[T], push: &[T], cost: Cost) {
+    let (factor, least) = (factor.as_slice_mut().unwrap_or_default(), T::of(LEAST));
+    vectorised! {
+        for ((value, &pull), &push) in factor.iter_mut().zip(pull).zip(push) {
+            let ratio = pull / (push + least);
+            // Only the square root is sure to lower the Itakura-Saito cost.
+            let next = *value * if cost == Cost::ItakuraSaito { ratio.sqrt() } else { ratio };
+            *value = if next < least { least } else { next };
+        }
+    }
+}
+
+impl NmfParams {
+    /// `components` bases, the Kullback-Leibler cost and 100 updates.
+    pub fn new(components: usize) -> Self {
+        Self { components, cost: Cost::KullbackLeibler, iterations: 100, seed: 0 }
+    }
+
+    /// Factorises `frames`, frames by bins. `weights`, of the same shape, say how much each value counts.
+    pub fn fit<T: Real>(
+        &self,
+        frames: ArrayView2<T>,
+        weights: Option<ArrayView2<T>>,
+    ) -> Result<Nmf<T>, Error> {
+        self.fit_with_bases(frames, weights, Array2::zeros((0, frames.ncols())).view())
+    }
+
+    /// Factorises `frames` over the `fixed` bases, which stay as they are, and any that are learned beside them.
+    pub fn fit_with_bases<T: Real>(
+        &self,
+        frames: ArrayView2<T>,
+        weights: Option<ArrayView2<T>>,
+        fixed: ArrayView2<T>,
+    ) -> Result<Nmf<T>, Error> {
+        let (bins, count) = (frames.ncols(), fixed.nrows().saturating_add(self.components));
+        require(!frames.is_empty() && (1..=4096).contains(&count), "NMF needs data and 1 to 4096 bases")?;
+        require(
+            fixed.ncols() == bins && weights.is_none_or(|weights| weights.dim() == frames.dim()),
+            "the shapes differ",
+        )?;
+        let in_range = |array: ArrayView2<T>| {
+            array.fold(true, |valid, &value| valid & (value >= T::zero()) & value.is_finite())
+        };
+        require(
+            in_range(frames) && in_range(fixed) && weights.is_none_or(in_range),
+            "NMF needs finite values of at least 0",
+        )?;
+
+        let level =
+            T::of((frames.fold(0.0, |sum, value| sum + value.widen()) / frames.len() as f64).max(1e-30));
+        let (data, weights) = (
+            frames.as_standard_layout().into_owned() / level,
+            weights.map(|weights| weights.as_standard_layout().into_owned()),
+        );
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        let mut start = |shape| {
+            Array2::from_shape_fn(shape, |_| T::of(random.random_range(0.1..1.9) / (count as f64).sqrt()))
+        };
+        let mut nmf = Nmf { activations: start((frames.nrows(), count)), bases: start((count, bins)) };
+        nmf.bases.slice_mut(s![..fixed.nrows(), ..]).assign(&fixed);
+        let mut gradient = Gradient {
+            cost: self.cost,
+            pull: Array2::zeros((BLOCK, bins)),
+            push: Array2::zeros((BLOCK, bins)),
+        };
+        for _ in 0..self.iterations {
+            self.sweep(&mut nmf, &data, weights.as_ref(), &mut gradient)?;
+        }
+        nmf.activations *= level;
+        require(
+            cantus_math::all_finite(values(&nmf.activations)) && cantus_math::all_finite(values(&nmf.bases)),
+            "the values overflow",
+        )?;
+        Ok(nmf)
+    }
+
+    /// Updates the activations block by block, gathering on the way what the bases' update needs.
+    fn sweep<T: Real>(
+        &self,
+        nmf: &mut Nmf<T>,
+        data: &Array2<T>,
+        weights: Option<&Array2<T>>,
+        gradient: &mut Gradient<T>,
+    ) -> Result<(), Error> {
+        let (count, bins) = nmf.bases.dim();
+        let (transposed, totals) =
+            (nmf.bases.t().as_standard_layout().into_owned(), nmf.bases.sum_axis(Axis(1)));
+        let [mut pull, mut push] = [(); 2].map(|()| Array2::zeros((BLOCK, count)));
+        let [mut bases_pull, mut bases_push] = [(); 2].map(|()| Array2::zeros((count, bins)));
+        let mut weights = weights.map(|weights| values(weights).chunks(BLOCK * bins));
+        push += &totals;
+        for (mut activations, data) in
+            nmf.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(values(data).chunks(BLOCK * bins))
+        {
+            let (weights, rows) = (weights.as_mut().and_then(Iterator::next), s![..activations.nrows(), ..]);
+            let (upper, lower) = gradient.parts(data, weights, activations.view(), &nmf.bases)?;
+            set_product(upper, transposed.view(), pull.slice_mut(rows))?;
+            lower
+                .into_iter()
+                .try_for_each(|lower| set_product(lower, transposed.view(), push.slice_mut(rows)))?;
+            update(activations.view_mut(), values(&pull), values(&push), self.cost);
+            if self.components > 0 {
+                let (upper, lower) = gradient.parts(data, weights, activations.view(), &nmf.bases)?;
+                add_product(activations.t(), upper, bases_pull.view_mut())?;
+                lower
+                    .into_iter()
+                    .try_for_each(|lower| add_product(activations.t(), lower, bases_push.view_mut()))?;
+            }
+        }
+        if self.cost == Cost::KullbackLeibler && weights.is_none() {
+            bases_push += &nmf.activations.sum_axis(Axis(0)).insert_axis(Axis(1));
+        }
+        let fixed = count - self.components;
+        update(
+            nmf.bases.slice_mut(s![fixed.., ..]),
+            &values(&bases_pull)[fixed * bins..],
+            &values(&bases_push)[fixed * bins..],
+            self.cost,
+        );
+        Ok(())
+    }
+}

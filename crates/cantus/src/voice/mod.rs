@@ -1,0 +1,142 @@
+//! Tracks the sung melody, and parts the voice from the band.
+
+#[cfg(feature = "plot")]
+mod plot;
+mod stems;
+
+use std::sync::Arc;
+
+use cantus_features::song::{MidSide, RATE};
+use cantus_features::{Pyin, YinConfig};
+use cantus_separate::{Mask, Melody, Spectrogram, VoiceModel};
+
+pub use self::stems::Stems;
+use crate::input::Piece;
+use crate::{Audio, Error, Input, parallel};
+
+/// What the networks and the tracker need around a piece.
+const MARGIN_SECONDS: usize = 1;
+
+/// A way to separate the voice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Method {
+    /// A learned mask; the most accurate.
+    #[default]
+    Neural,
+    /// The melody's harmonics, less an NMF model of the backing.
+    Nmf,
+    /// Sinusoids at the melody's harmonics.
+    Sinusoidal,
+    /// The middle of the stereo image.
+    Azimuth,
+}
+
+impl Method {
+    /// All of them, with their names.
+    pub const ALL: [(&str, Self); 4] = [
+        ("neural", Self::Neural),
+        ("nmf", Self::Nmf),
+        ("sinusoidal", Self::Sinusoidal),
+        ("azimuth", Self::Azimuth),
+    ];
+}
+
+impl std::str::FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::ALL
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|&(_, method)| method)
+            .ok_or_else(|| Error::Method(name.into()))
+    }
+}
+
+/// A loaded voice model and a method. One separator serves any number of songs and threads.
+#[derive(Debug, Clone)]
+pub struct Separator {
+    model: Arc<VoiceModel>,
+    method: Method,
+}
+
+fn analyse(audio: &Audio) -> Result<(MidSide, Spectrogram), Error> {
+    let sound = MidSide::from_interleaved(audio.resampled(RATE)?.samples(), audio.channels());
+    let spectrogram = Spectrogram::new(&sound)?;
+    Ok((sound, spectrogram))
+}
+
+impl Separator {
+    /// A separator with a model of your own.
+    pub fn from_parts(model: impl Into<Arc<VoiceModel>>, method: Method) -> Self {
+        Self { model: model.into(), method }
+    }
+
+    /// The sung pitch every 20 ms. It does not depend on the method.
+    pub fn melody<'a>(&self, input: impl Into<Input<'a>>) -> Result<Melody, Error> {
+        let track = |piece: Piece| {
+            let (sound, spectrogram) = analyse(&piece.audio)?;
+            Ok(Melody::track(&spectrogram, Some(&self.model.hear(&sound, &spectrogram)?))?.pitches
+                [piece.own_frames(Spectrogram::STFT.hop)]
+            .to_vec())
+        };
+        Ok(Melody { pitches: map_analysis_pieces(input.into(), track)?.concat() })
+    }
+
+    /// The voice in a piece of up to a minute or so.
+    pub(crate) fn voice_of(&self, audio: &Audio) -> Result<Audio, Error> {
+        let (rate, count) = (audio.rate(), audio.channels());
+        let channels: Vec<Vec<f32>> = (0..count)
+            .map(|channel| audio.samples().iter().skip(channel).step_by(count).copied().collect())
+            .collect();
+        let voices: Vec<Vec<f32>> = match (self.method, &channels[..]) {
+            (Method::Azimuth, [left, right]) => cantus_separate::azimuth(left, right, rate)?.into(),
+            (Method::Azimuth, _) => return Err(Error::NotStereo),
+            (method, _) => {
+                let (sound, spectrogram) = analyse(audio)?;
+                let hearing = self.model.hear(&sound, &spectrogram)?;
+                let melody = Melody::track(&spectrogram, Some(&hearing))?;
+                let mask = match method {
+                    Method::Neural => {
+                        Some(self.model.mask(&sound, &spectrogram, &hearing)?.near_voice(&melody))
+                    }
+                    Method::Nmf => Some(Mask::by_nmf(&spectrogram, &melody)?),
+                    _ => None,
+                };
+                let voice = |channel: &Vec<f32>| match &mask {
+                    Some(mask) => mask.apply(channel, rate),
+                    None => cantus_separate::sinusoidal(channel, rate, &melody),
+                };
+                channels.iter().map(voice).collect::<Result<_, _>>()?
+            }
+        };
+        let mut samples = vec![0.0; audio.samples().len()];
+        for (channel, voice) in voices.into_iter().enumerate() {
+            samples
+                .iter_mut()
+                .skip(channel)
+                .step_by(count)
+                .zip(voice)
+                .for_each(|(out, sample)| *out = sample);
+        }
+        Ok(Audio::new(samples, count, rate)?)
+    }
+}
+
+/// The pitch of a solo voice or instrument every 20 ms, by pYIN.
+pub fn solo_melody<'a>(input: impl Into<Input<'a>>) -> Result<Melody, Error> {
+    let hop = Spectrogram::STFT.hop;
+    let pyin = Pyin::new(&YinConfig { hop, ..YinConfig::singing(RATE) })?;
+    let track = |piece: Piece| Ok(pyin.track(&piece.audio.to_mono())?[piece.own_frames(hop)].to_vec());
+    Ok(Melody { pitches: map_analysis_pieces(input.into(), track)?.concat() })
+}
+
+/// Maps the pieces of the input at the analysis rate.
+fn map_analysis_pieces<T: Send>(
+    input: Input,
+    map: impl Fn(Piece) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let mut pieces = input.pieces(RATE, MARGIN_SECONDS * RATE as usize)?;
+    parallel::map_stream(std::iter::from_fn(|| pieces.next_piece().transpose()), map)
+}
