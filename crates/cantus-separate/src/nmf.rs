@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, require, values, values_mut};
 
 /// Frames updated together, so that their reconstruction never leaves the cache.
-const BLOCK: usize = 48;
+const BLOCK: usize = 144;
 /// Keeps divisions finite and factors off slow subnormal numbers. The data is scaled to a mean of 1.
 const LEAST: f64 = 1e-9;
 
@@ -194,6 +194,8 @@ impl NmfParams {
         let [mut pull, mut push] = [(); 2].map(|()| Array2::zeros((BLOCK, count)));
         let [mut bases_pull, mut bases_push] = [(); 2].map(|()| Array2::zeros((count, bins)));
         let mut weights = weights.map(|weights| values(weights).chunks(BLOCK * bins));
+        // For the plain Kullback-Leibler cost, one reconstruction serves both updates: that is EM (Hofmann, 1999).
+        let is_joint = self.cost == Cost::KullbackLeibler && weights.is_none();
         push += &totals;
         for (mut activations, data) in
             nmf.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(values(data).chunks(BLOCK * bins))
@@ -204,8 +206,11 @@ impl NmfParams {
             lower
                 .into_iter()
                 .try_for_each(|lower| set_product(lower, transposed.view(), push.slice_mut(rows)))?;
+            if is_joint && self.components > 0 {
+                add_product(activations.t(), upper, bases_pull.view_mut())?;
+            }
             update(activations.view_mut(), values(&pull), values(&push), self.cost);
-            if self.components > 0 {
+            if !is_joint && self.components > 0 {
                 let (upper, lower) = gradient.parts(data, weights, activations.view(), &nmf.bases)?;
                 add_product(activations.t(), upper, bases_pull.view_mut())?;
                 lower
@@ -213,7 +218,7 @@ impl NmfParams {
                     .try_for_each(|lower| add_product(activations.t(), lower, bases_push.view_mut()))?;
             }
         }
-        if self.cost == Cost::KullbackLeibler && weights.is_none() {
+        if is_joint {
             bases_push += &nmf.activations.sum_axis(Axis(0)).insert_axis(Axis(1));
         }
         let fixed = count - self.components;

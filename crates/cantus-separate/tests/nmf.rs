@@ -13,7 +13,7 @@ fn random(shape: (usize, usize), seed: u64) -> Array2<f64> {
 
 #[test]
 fn a_step_follows_the_textbook_rule() {
-    let (data, weights) = (random((101, 19), 1), random((101, 19), 2));
+    let (data, weights) = (random((201, 19), 1), random((201, 19), 2));
     for (cost, beta) in COSTS.into_iter().zip([2.0, 1.0, 0.0]) {
         for weights in [None, Some(weights.view())] {
             let after = |iterations| {
@@ -25,11 +25,16 @@ fn a_step_follows_the_textbook_rule() {
                     .map(|part| weights.map_or(part.clone(), |weights| part * weights))
             };
             let [pull, push] = parts(expected.model().unwrap());
+            let joint_pull = expected.activations.t().dot(&pull);
             expected.activations *=
                 &(pull.dot(&expected.bases.t()) / push.dot(&expected.bases.t())).powf(exponent);
             let [pull, push] = parts(expected.model().unwrap());
-            expected.bases *=
-                &(expected.activations.t().dot(&pull) / expected.activations.t().dot(&push)).powf(exponent);
+            let pull = if beta == 1.0 && weights.is_none() {
+                joint_pull
+            } else {
+                expected.activations.t().dot(&pull)
+            };
+            expected.bases *= &(pull / expected.activations.t().dot(&push)).powf(exponent);
             assert!(
                 (after(4).model().unwrap() - expected.model().unwrap())
                     .iter()
