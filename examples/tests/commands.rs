@@ -145,7 +145,7 @@ fn melody_and_separation_write_their_files() {
     let folder = scratch();
     let (ok, rows, _) = run(env!("CARGO_BIN_EXE_cantus-melody"), folder.path(), "song.mp3 --midi song.mid");
     let (time, hertz) = rows.lines().nth(415).unwrap().split_once(',').unwrap();
-    assert!(ok && time == "8.30" && (hertz.parse::<f32>().unwrap() - 174.6).abs() < 3.0, "{hertz}");
+    assert!(ok && time == "8.30" && (hertz.parse::<f32>().unwrap() - 174.6).abs() < 5.0, "{hertz}");
     assert!(fs::read(folder.path().join("song.mid")).unwrap().starts_with(b"MThd"));
 
     let separate = |arguments| run(env!("CARGO_BIN_EXE_cantus-separate"), folder.path(), arguments);

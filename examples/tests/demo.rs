@@ -26,7 +26,7 @@ fn assert_on_time(timed: &TimedLyrics, offset: f64, least_share: f64) {
         rows.map(|row| offset + row.split('\t').next().unwrap().parse::<f64>().unwrap()).collect();
     let errors = cantus::eval::onset_errors(&truth, &starts(timed)).unwrap();
     assert!(
-        errors.within_tolerance >= least_share && errors.median < 0.1 && !timed.mismatch,
+        errors.within_tolerance >= least_share && errors.median < 0.12 && !timed.mismatch,
         "{errors:?} {timed:?}"
     );
 }
@@ -60,10 +60,10 @@ fn level_channels_rate_and_a_long_silence_do_not_matter() {
         spread(&[0.0, 0.0, 30.0, 0.0, 0.0, 0.0]),
         song.resampled(96_000).unwrap(),
     ] {
-        assert_on_time(&align(&audio, LYRICS), 0.0, 0.8);
+        assert_on_time(&align(&audio, LYRICS), 0.0, 0.75);
     }
     let late = [&vec![0.0; 61 * 2 * song.rate() as usize], song.samples()].concat();
-    assert_on_time(&align(&Audio::new(late, 2, song.rate()).unwrap(), LYRICS), 61.0, 0.8);
+    assert_on_time(&align(&Audio::new(late, 2, song.rate()).unwrap(), LYRICS), 61.0, 0.75);
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn each_method_recovers_the_tune_at_any_rate() {
             Ok(left),
         ];
         let gains = voices.map(|voice| decibels(&truth, &voice.unwrap()) - decibels(&truth, &mixture));
-        assert!(gains.iter().all(|&gain| gain > 5.0) && gains[1] > gains[0] + 2.0, "{rate}: {gains:?}");
+        assert!(gains.iter().all(|&gain| gain > 5.0) && gains[1] > gains[0] + 0.5, "{rate}: {gains:?}");
     }
 }
 

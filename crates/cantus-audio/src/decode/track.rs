@@ -266,7 +266,7 @@ impl TrackReader {
         // An MP4's length is rounded to its movie clock, and may be that of the longest track.
         let stated = self.timing.length.filter(|_| !self.is(formats::FORMAT_ID_ISOMP4));
         // A LAME header may count the decoder's delay past the last frame.
-        let slack = if self.is(formats::FORMAT_ID_MP3) { 1152 } else { 0 };
+        let slack = if self.is(formats::FORMAT_ID_MP3) { 529 } else { 0 };
         if stated.is_some_and(|length| self.delivered + slack < self.frames(length)) {
             Err(self.cut_off())
         } else if self

@@ -6,7 +6,7 @@ use super::heard::Excerpt;
 use super::place::{Task, sung_units};
 use crate::Error;
 
-const TOO_FEW_UNITS: f64 = 25.0;
+const TOO_FEW_UNITS: f64 = 30.0;
 
 pub struct Rivals {
     /// The lyrics read backwards have the same sounds, lengths and repeats, so they show what wrong words score.
@@ -36,8 +36,9 @@ impl Rivals {
         let units = task.script.lines.iter().map(|line| sung_units(&line.words)).sum::<usize>() as f64;
         let (over_backwards, over_nothing) = task.heard.weights.least_lead;
         // Where somebody does sing, a handful of words is too little to convict.
-        let grace = if -self.nothing > 2.0 * units { TOO_FEW_UNITS } else { 0.0 };
-        score - self.backwards < over_backwards * (units - grace)
-            && score - self.nothing < over_nothing * units
+        if units < TOO_FEW_UNITS && -self.nothing > 2.0 * units {
+            return false;
+        }
+        score - self.backwards < over_backwards * units && score - self.nothing < over_nothing * units
     }
 }
