@@ -154,25 +154,29 @@ impl NmfParams {
 
         let level =
             T::of((frames.fold(0.0, |sum, value| sum + value.widen()) / frames.len() as f64).max(1e-30));
-        let (data, weights) = (
-            frames.as_standard_layout().into_owned() / level,
-            weights.map(|weights| weights.as_standard_layout().into_owned()),
-        );
+        // Rows of whole vectors are faster, and zeros add nothing to the plain Kullback-Leibler cost.
+        let is_plain = self.cost == Cost::KullbackLeibler && weights.is_none();
+        let width = if is_plain { bins.next_multiple_of(16) } else { bins };
+        let mut data = Array2::zeros((frames.nrows(), width));
+        data.slice_mut(s![.., ..bins]).zip_mut_with(&frames, |scaled, &value| *scaled = value / level);
+        let weights = weights.map(|weights| weights.as_standard_layout().into_owned());
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut start = |shape| {
             Array2::from_shape_fn(shape, |_| T::of(random.random_range(0.1..1.9) / (count as f64).sqrt()))
         };
-        let mut nmf = Nmf { activations: start((frames.nrows(), count)), bases: start((count, bins)) };
-        nmf.bases.slice_mut(s![..fixed.nrows(), ..]).assign(&fixed);
+        let mut nmf = Nmf { activations: start((frames.nrows(), count)), bases: start((count, width)) };
+        nmf.bases.slice_mut(s![..fixed.nrows(), ..bins]).assign(&fixed);
+        nmf.bases.slice_mut(s![.., bins..]).fill(T::zero());
         let mut gradient = Gradient {
             cost: self.cost,
-            pull: Array2::zeros((BLOCK, bins)),
-            push: Array2::zeros((BLOCK, bins)),
+            pull: Array2::zeros((BLOCK, width)),
+            push: Array2::zeros((BLOCK, width)),
         };
         for _ in 0..self.iterations {
             self.sweep(&mut nmf, &data, weights.as_ref(), &mut gradient)?;
         }
         nmf.activations *= level;
+        nmf.bases = nmf.bases.slice(s![.., ..bins]).as_standard_layout().into_owned();
         require(
             cantus_math::all_finite(values(&nmf.activations)) && cantus_math::all_finite(values(&nmf.bases)),
             "the values overflow",
