@@ -64,6 +64,8 @@ impl<T: Real> Nmf<T> {
 /// The two parts of the cost's gradient for a block of frames. An update multiplies by their ratio.
 struct Gradient<T> {
     cost: Cost,
+    /// Whether the cost is Kullback-Leibler without weights.
+    is_plain: bool,
     pull: Array2<T>,
     push: Array2<T>,
 }
@@ -84,11 +86,10 @@ impl<T: Real> Gradient<T> {
             &mut values_mut(&mut self.push)[..data.len()],
             T::of(LEAST),
         );
-        let plain = self.cost == Cost::KullbackLeibler && weights.is_none();
         vectorised! {
             let all = pull.iter_mut().zip(&mut *push).zip(data);
             match self.cost {
-                _ if plain => all.for_each(|((m, _), &v)| *m = v / (*m + least)),
+                _ if self.is_plain => all.for_each(|((m, _), &v)| *m = v / (*m + least)),
                 Cost::KullbackLeibler => all.for_each(|((m, push), &v)| (*m, *push) = (v / (*m + least), T::one())),
                 Cost::Euclidean => all.for_each(|((m, push), &v)| (*m, *push) = (v, *m)),
                 Cost::ItakuraSaito => all.for_each(|((m, push), &v)| {
@@ -100,7 +101,7 @@ impl<T: Real> Gradient<T> {
                 (*pull, *push) = (*pull * weight, *push * weight);
             }
         }
-        Ok((self.pull.slice(rows), (!plain).then(|| self.push.slice(rows))))
+        Ok((self.pull.slice(rows), (!self.is_plain).then(|| self.push.slice(rows))))
     }
 }
 
@@ -169,6 +170,7 @@ impl NmfParams {
         nmf.bases.slice_mut(s![.., bins..]).fill(T::zero());
         let mut gradient = Gradient {
             cost: self.cost,
+            is_plain,
             pull: Array2::zeros((BLOCK, width)),
             push: Array2::zeros((BLOCK, width)),
         };
@@ -199,7 +201,7 @@ impl NmfParams {
         let [mut bases_pull, mut bases_push] = [(); 2].map(|()| Array2::zeros((count, bins)));
         let mut weights = weights.map(|weights| values(weights).chunks(BLOCK * bins));
         // For the plain Kullback-Leibler cost, one reconstruction serves both updates: that is EM (Hofmann, 1999).
-        let is_joint = self.cost == Cost::KullbackLeibler && weights.is_none();
+        let is_joint = gradient.is_plain;
         push += &totals;
         for (mut activations, data) in
             nmf.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(values(data).chunks(BLOCK * bins))
