@@ -20,6 +20,14 @@ pub struct Utterance {
     pub text: String,
     /// Their language.
     pub language: Language,
+    /// Who speaks, where the set says.
+    pub speaker: String,
+}
+
+/// Whether a speaker is in the half of Common Voice that a model for measuring never hears. Only that set has
+/// identifiers of eight hexadecimal digits.
+pub fn is_held_out(speaker: &str) -> bool {
+    speaker.len() == 8 && u32::from_str_radix(speaker, 16).is_ok_and(|number| number % 2 == 1)
 }
 
 pub(crate) fn decode(path: &Path) -> Result<Audio, Error> {
@@ -47,9 +55,9 @@ fn indexed<T: Send, const N: usize>(
 
 /// A set with the columns `path`, `text` and, unless it is English, `language`.
 pub fn transcribed(folder: &Path) -> Result<Vec<Utterance>, Error> {
-    indexed(folder, ["text", "language"], |samples, [text, language]| {
+    indexed(folder, ["text", "language", "speaker"], |samples, [text, language, speaker]| {
         let language = if language.is_empty() { Language::English } else { language.parse()? };
-        Ok(Utterance { samples, text: text.into(), language })
+        Ok(Utterance { samples, text: text.into(), language, speaker: speaker.into() })
     })
 }
 
@@ -63,7 +71,9 @@ pub fn prompts(folder: &Path, language: Language) -> Result<Vec<Utterance>, Erro
     let files = entries.map(|(name, text)| (folder.join(language.code()).join(format!("{name}.wav")), text));
     let present = files.filter(|(path, _)| path.is_file());
     present
-        .map(|(path, text)| Ok(Utterance { samples: decode(&path)?.to_mono(), text: text.into(), language }))
+        .map(|(path, text)| {
+            Ok(Utterance { samples: decode(&path)?.to_mono(), text: text.into(), language, speaker: String::new() })
+        })
         .collect()
 }
 

@@ -27,6 +27,9 @@ struct Arguments {
     /// Threads to use; 0 means one for each core
     #[arg(long, default_value_t = 0)]
     threads: usize,
+    /// Leaves out half of Common Voice's speakers, for a model to measure on them
+    #[arg(long)]
+    hold_out: bool,
     #[command(subcommand)]
     step: Step,
 }
@@ -66,10 +69,10 @@ enum Step {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { data, work, models, threads, step } = Arguments::parse();
+    let Arguments { data, work, models, threads, hold_out, step } = Arguments::parse();
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     std::fs::create_dir_all(&models)?;
-    let (recipe, started) = (Recipe { data, work, models }, Instant::now());
+    let (recipe, started) = (Recipe { data, work, models, hold_out }, Instant::now());
     let report = |line: &str| eprintln!("{:5} s  {line}", started.elapsed().as_secs());
     match step {
         Step::Lexicons => recipe.lexicons(&report)?,

@@ -24,6 +24,8 @@ pub struct Recipe {
     pub work: PathBuf,
     /// Where the models go.
     pub models: PathBuf,
+    /// Leaves out the speakers of [`corpus::is_held_out`], to measure on them.
+    pub hold_out: bool,
 }
 
 /// The phone times of all speech, in the order of [`Recipe::speech`].
@@ -82,6 +84,7 @@ impl Recipe {
             let takes = utterances
                 .into_iter()
                 .zip(&mut times)
+                .filter(|(utterance, _)| !(self.hold_out && corpus::is_held_out(&utterance.speaker)))
                 .map(|(utterance, segments)| Take { samples: utterance.samples, segments });
             voices.push(Voices { takes: takes.collect(), weight, resung: 0.82 });
         }

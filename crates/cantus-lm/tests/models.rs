@@ -1,0 +1,127 @@
+//! Estimation, queries and files, against sums, worked examples and a naive reader.
+
+use std::collections::HashMap;
+
+use cantus_lm::{Error, Model, ModelParams, Smoothing, State, Vocabulary};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const SMOOTHINGS: [Smoothing; 3] = [Smoothing::KneserNey, Smoothing::WittenBell, Smoothing::Katz];
+const ROUND: &str = "row row row your boat\ngently down the stream\nmerrily merrily merrily merrily\nlife is but a dream";
+
+fn arpa(model: &Model) -> String {
+    let mut bytes = Vec::new();
+    model.write_arpa(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn chance(model: &Model, history: &str, word: &str) -> f32 {
+    let id = |word| model.vocabulary().id(word);
+    let state = history.split_whitespace().fold(State::EMPTY, |state, word| model.advance(state, id(word)).1);
+    10_f32.powf(model.advance(state, id(word)).0)
+}
+
+/// The definition of back-off, on the lines of the file.
+fn naive_sentence(arpa: &str, sentence: &str) -> f64 {
+    let rows = arpa.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|fields| fields.len() > 1);
+    let number = |field: Option<&&str>| field.map_or(0.0, |field| field.parse::<f64>().unwrap());
+    let table: HashMap<&str, [f64; 2]> = rows.map(|row| (row[1], [number(row.first()), number(row.get(2))])).collect();
+    let known = sentence.split_whitespace().map(|word| if table.contains_key(word) { word } else { "<unk>" });
+    let words: Vec<&str> = ["<s>"].into_iter().chain(known).chain(["</s>"]).collect();
+    let mut total = 0.0;
+    for end in 1..words.len() {
+        for start in 0..=end {
+            if let Some([log10, _]) = table.get(&*words[start..=end].join(" ")) {
+                total += log10;
+                break;
+            }
+            total += table.get(&*words[start..end].join(" ")).map_or(0.0, |entry| entry[1]);
+        }
+    }
+    total
+}
+
+fn assert_sums_to_one(model: &Model, text: &str) {
+    let mut state = model.start();
+    for word in text.split_whitespace() {
+        let all = (0..model.vocabulary().words().len() as u32).filter(|&word| word != Vocabulary::START);
+        let total: f32 = all.map(|word| 10_f32.powf(model.advance(state, word).0)).sum();
+        assert!((total - 1.0).abs() < 2e-3, "{total} before {word} in\n{}", arpa(model));
+        state = model.advance(state, model.vocabulary().id(word)).1;
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_model_is_a_distribution_and_reads_back(
+        text in "(([a-e] ){1,9}\n){1,60}", other in "(([c-h] ){1,5}\n){1,9}", query in "([a-i] ){1,12}",
+        order in 1..=5_usize, smoothing in 0..3_usize, least_count in 1..4_usize,
+    ) {
+        let fitted = ModelParams { smoothing: SMOOTHINGS[smoothing], least_count, ..ModelParams::new(order) }.fit(&text)?;
+        let mixed = Model::interpolate(&[(&fitted, 3.0), (&ModelParams::new(2).fit(&other)?, 1.0)])?;
+        for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed, fitted] {
+            assert_sums_to_one(&model, &query);
+            let (file, score) = (arpa(&model), model.sentence(&query));
+            prop_assert!((naive_sentence(&file, &query) - score).abs() < 1e-3);
+            prop_assert!((Model::from_arpa(&file)?.sentence(&query) - score).abs() < 1e-4);
+            prop_assert_eq!(arpa(&serde_json::from_str(&serde_json::to_string(&model)?)?), file);
+        }
+    }
+}
+
+#[test]
+fn worked_examples() {
+    let fit = |smoothing| ModelParams { smoothing, ..ModelParams::new(2) }.fit("a b\na b\na c").unwrap();
+    // Nine tokens of four kinds, and five words to share among.
+    let b = (2.0 + 4.0 / 5.0) / 13.0;
+    assert!((chance(&fit(Smoothing::WittenBell), "a", "b") - (2.0 + 2.0 * b) / 5.0).abs() < 1e-6);
+    // `b` follows one word and `</s>` two, of five bigrams; the discounts are the fallback's.
+    let b = 0.5 / 5.0 + 2.5 / 5.0 / 5.0;
+    assert!((chance(&fit(Smoothing::KneserNey), "a", "b") - (1.0 + 1.5 * b) / 3.0).abs() < 1e-6);
+    // Two bigrams are seen twice and one three times, so Good-Turing makes 1.5 of 2.
+    assert!((chance(&fit(Smoothing::Katz), "a", "b") - 1.5 / 3.0).abs() < 1e-6);
+}
+
+#[test]
+fn interpolation_is_the_weighted_mean_and_pruning_shrinks() {
+    let [a, b] = [ROUND, "row your own canoe"].map(|text| ModelParams::new(3).fit(text).unwrap());
+    let mixed = Model::interpolate(&[(&a, 1.0), (&b, 3.0)]).unwrap();
+    let mean = 0.25 * chance(&a, "row", "your") + 0.75 * chance(&b, "row", "your");
+    assert!((chance(&mixed, "row", "your") - mean).abs() < 1e-6);
+    assert_eq!(a.pruned(0.0).unwrap().sizes(), a.sizes());
+    assert_eq!(a.pruned(10.0).unwrap().sizes(), a.sizes()[..1]);
+}
+
+#[test]
+fn cut_offs_and_unknown_words() {
+    let model = ModelParams { most_words: 2, ..ModelParams::new(2) }.fit(ROUND).unwrap();
+    assert!(model.vocabulary().words().eq(["<unk>", "<s>", "</s>", "row", "merrily"]));
+    let result = model.perplexity("row boat\r\n\r\n<s> merrily on </s>\r").unwrap();
+    assert_eq!((result.sentences, result.words, result.oov_rate), (2, 4, 0.5));
+    let log10 = model.sentence("row boat") + model.sentence("merrily on");
+    assert!((result.perplexity - 10_f64.powf(-log10 / 6.0)).abs() < 1e-9);
+    assert_eq!(ModelParams::new(3).fit(" \n\n").unwrap_err(), Error::NoWords);
+}
+
+#[test]
+fn malformed_files_name_their_line() {
+    let good = "\\data\\\nngram 1=2\nngram 2=1\n\n\\1-grams:\n-1 a -0.5\n-1 b\n\n\\2-grams:\n-0.2 a b\n\n\\end\\\n";
+    assert_eq!(chance(&Model::from_arpa(&good.replace('\n', "\r\n")).unwrap(), "a", "b"), 10_f32.powf(-0.2));
+    let cases = [
+        ("\\data\\", "data", 1),
+        ("ngram 2=1", "ngram 2=x", 3),
+        ("ngram 1=2", "ngram 1=99999999999", 7),
+        ("-1 b", "NaN b", 7),
+        ("-1 b", "0.5 b", 7),
+        ("-1 b", "-1 a", 7),
+        ("-0.2 a b", "-0.2 a c", 10),
+        ("-0.2 a b", "-0.2 a", 10),
+        ("\\end\\", "", 10),
+    ];
+    for (old, new, expected) in cases {
+        let error = Model::from_arpa(&good.replace(old, new)).unwrap_err();
+        assert!(matches!(error, Error::Arpa { line, .. } if line == expected), "{new}: {error}");
+    }
+}
