@@ -1,6 +1,9 @@
-//! The songs that accuracy is measured on.
+//! The recordings that accuracy is measured on.
 
 mod edits;
+mod karaoke;
+mod report;
+mod sets;
 
 use std::path::{Path, PathBuf};
 
@@ -10,13 +13,18 @@ use cantus::{Language, Lyrics, TimedLyrics};
 use serde::{Deserialize, de::DeserializeOwned};
 
 pub use self::edits::Edited;
+pub use self::karaoke::{Clip, LABEL_SECONDS, mir_1k};
+pub use self::report::{header, percent, row};
+pub use self::sets::{Row, clips, decode};
 
 /// A word's reference times, in seconds.
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Span {
     /// When it begins.
+    #[serde(alias = "word_start")]
     pub start: f64,
     /// When it ends.
+    #[serde(alias = "word_end")]
     pub end: f64,
 }
 
@@ -41,8 +49,40 @@ pub fn table<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     reader.and_then(|mut reader| reader.deserialize().collect()).with_context(|| path.display().to_string())
 }
 
-/// Reads the `songs` set of a data folder.
+/// JamendoLyrics as published: a list of songs, and folders of audio, lyrics and word times.
+fn jamendo(root: &Path) -> Result<Vec<Song>> {
+    fn rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+        csv::Reader::from_path(path)
+            .and_then(|mut reader| reader.deserialize().collect())
+            .with_context(|| path.display().to_string())
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Row {
+        filepath: PathBuf,
+        language: String,
+    }
+    let song = |Row { filepath, language }| {
+        let beside =
+            |folder: &str, extension: &str| root.join(folder).join(&filepath).with_extension(extension);
+        // Every token has a time, so nothing is read as a tag or a title.
+        let text = std::fs::read_to_string(beside("lyrics", "txt"))?;
+        Ok(Song {
+            name: filepath.with_extension("").display().to_string(),
+            path: root.join("mp3").join(&filepath),
+            language: language.parse()?,
+            lyrics: text.lines().filter_map(cantus::lyrics::Line::new).collect::<Vec<_>>().try_into()?,
+            words: rows(&beside("annotations/words", "csv"))?,
+        })
+    };
+    rows(&root.join("JamendoLyrics.csv"))?.into_iter().map(song).collect()
+}
+
+/// Reads the `songs` set of a data folder, or the root of JamendoLyrics.
 pub fn songs(data: &Path) -> Result<Vec<Song>> {
+    if data.join("JamendoLyrics.csv").is_file() {
+        return jamendo(data);
+    }
     #[derive(Deserialize)]
     struct Row {
         path: PathBuf,
@@ -65,6 +105,19 @@ pub fn songs(data: &Path) -> Result<Vec<Song>> {
 pub fn errors(reference: &[Span], timed: &TimedLyrics) -> Result<OnsetErrors> {
     let starts: Vec<f64> = reference.iter().map(|word| word.start).collect();
     Ok(onset_errors(&starts, &timed.words().map(|word| word.start).collect::<Vec<_>>())?)
+}
+
+/// The mean error of an alignment's line starts and ends.
+pub fn line_error(mut words: &[Span], timed: &TimedLyrics) -> Result<f64> {
+    let mut reference = Vec::new();
+    for line in &timed.lines {
+        reference.push(words[0].start..words[line.words.len() - 1].end);
+        words = &words[line.words.len()..];
+    }
+    Ok(cantus::eval::line_error(
+        &reference,
+        &timed.lines.iter().map(|line| line.start..line.end).collect::<Vec<_>>(),
+    )?)
 }
 
 /// The mean of some figures.

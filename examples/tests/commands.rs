@@ -1,39 +1,24 @@
 //! The commands as scripts use them.
 
+mod common;
+
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
-use tempfile::TempDir;
-
-const ALIGN: &str = env!("CARGO_BIN_EXE_cantus-align");
-
-/// A scratch folder with the demo's `song.mp3` and `song.txt`.
-fn scratch() -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::copy("demo/song.mp3", folder.path().join("song.mp3")).unwrap();
-    fs::copy("demo/lyrics.txt", folder.path().join("song.txt")).unwrap();
-    folder
-}
-
-fn run(program: &str, folder: &Path, arguments: &str) -> (bool, String, String) {
-    let Output { status, stdout, stderr } =
-        Command::new(program).current_dir(folder).args(arguments.split(' ')).output().unwrap();
-    (status.success(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
-}
+use common::{run, scratch};
 
 #[test]
 fn lrc_by_default_and_the_same_json_on_any_threads() {
     let folder = scratch();
-    let (ok, lrc, warnings) = run(ALIGN, folder.path(), "song.mp3 song.txt");
+    let (ok, lrc, warnings) = run(folder.path(), "align song.mp3 song.txt");
     assert!(
         ok && warnings.is_empty()
             && lrc.starts_with("[00:0")
             && lrc.contains("]Twinkle, twinkle, little star,\n")
     );
     let (_, printed, _) =
-        run(ALIGN, folder.path(), "song.mp3 song.txt --format json --threads 1 --pin 2.3=9.05");
-    assert!(run(ALIGN, folder.path(), "song.mp3 song.txt -o out.JSON --threads 3 --pin 2.3=9.05").0);
+        run(folder.path(), "align song.mp3 song.txt --format json --threads 1 --pin 2.3=9.05");
+    assert!(run(folder.path(), "align song.mp3 song.txt -o out.JSON --threads 3 --pin 2.3=9.05").0);
     assert_eq!(fs::read_to_string(folder.path().join("out.JSON")).unwrap(), printed);
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&printed).unwrap()["lines"][1]["words"][2]["start"],
@@ -49,7 +34,7 @@ fn a_mismatch_is_a_result_with_a_warning() {
         "happy birthday to you\nthe wheels on the bus go round\nall through the town",
     )
     .unwrap();
-    let (ok, json, warning) = run(ALIGN, folder.path(), "song.mp3 other.txt --format json");
+    let (ok, json, warning) = run(folder.path(), "align song.mp3 other.txt --format json");
     assert!(ok && json.contains("\"mismatch\": true") && warning.contains("mismatch"));
 }
 
@@ -68,7 +53,7 @@ fn bad_input_gives_one_line_and_spares_the_old_output() {
         ("absent.mp3 song.txt", ["absent.mp3", "check the path"]),
         ("song.mp3 absent.txt", ["absent.txt", "check the path"]),
         ("empty song.txt", ["empty", "no audio"]),
-        ("song.txt song.mp3", ["song.txt", "not audio"]),
+        ("song.txt song.txt", ["song.txt", "not audio"]),
         ("cut.mp3 song.txt", ["cut.mp3", "cut off"]),
         ("song.mp3 empty", ["empty", "no words"]),
         ("song.mp3 latin1.txt", ["encoding", "save it as UTF-8"]),
@@ -79,7 +64,7 @@ fn bad_input_gives_one_line_and_spares_the_old_output() {
         ("song.mp3 song.txt --dictionary song.txt", ["song.txt: line 1", "phones"]),
         ("song.mp3 out.lrc", ["out.lrc", "also an input"]),
     ] {
-        let (ok, printed, error) = run(ALIGN, folder.path(), &format!("{arguments} -o out.lrc"));
+        let (ok, printed, error) = run(folder.path(), &format!("align {arguments} -o out.lrc"));
         assert!(
             !ok && printed.is_empty()
                 && error.lines().count() == 1
@@ -103,14 +88,14 @@ fn a_folder_carries_on_past_bad_files_and_keeps_old_results() {
     ] {
         fs::copy(path(from), path(to)).unwrap();
     }
-    let (ok, _, errors) = run(ALIGN, folder.path(), ". -o results --format srt");
+    let (ok, _, errors) = run(folder.path(), "align . -o results --format srt");
     assert!(
         !ok && ["broken.wav", "lonely.mp3", "2 of 4"].iter().all(|part| errors.contains(part)),
         "{errors}"
     );
     assert_eq!(fs::read(path("results/song.srt")).unwrap(), fs::read(path("results/v1.2.srt")).unwrap());
     fs::write(path("results/song.srt"), "edited").unwrap();
-    assert!(run(ALIGN, folder.path(), ". -o results --format srt").2.contains("--overwrite"));
+    assert!(run(folder.path(), "align . -o results --format srt").2.contains("--overwrite"));
     assert_eq!(fs::read(path("results/song.srt")).unwrap(), b"edited");
 }
 
@@ -123,14 +108,7 @@ fn features_are_written_as_npy() {
         ("--kind mfcc", (1 + frames / 512, 20)),
         ("--preset kaldi --deltas 2", (1 + (frames - 800) / 320, 39)),
     ] {
-        assert!(
-            run(
-                env!("CARGO_BIN_EXE_cantus-features"),
-                folder.path(),
-                &format!("song.mp3 {options} -o out.npy")
-            )
-            .0
-        );
+        assert!(run(folder.path(), &format!("features song.mp3 {options} -o out.npy")).0);
         assert_eq!(
             ndarray_npy::read_npy::<_, cantus::ndarray::Array2<f32>>(folder.path().join("out.npy"))
                 .unwrap()
@@ -143,12 +121,12 @@ fn features_are_written_as_npy() {
 #[test]
 fn melody_and_separation_write_their_files() {
     let folder = scratch();
-    let (ok, rows, _) = run(env!("CARGO_BIN_EXE_cantus-melody"), folder.path(), "song.mp3 --midi song.mid");
+    let (ok, rows, _) = run(folder.path(), "melody song.mp3 --midi song.mid");
     let (time, hertz) = rows.lines().nth(415).unwrap().split_once(',').unwrap();
     assert!(ok && time == "8.30" && (hertz.parse::<f32>().unwrap() - 174.6).abs() < 5.0, "{hertz}");
     assert!(fs::read(folder.path().join("song.mid")).unwrap().starts_with(b"MThd"));
 
-    let separate = |arguments| run(env!("CARGO_BIN_EXE_cantus-separate"), folder.path(), arguments);
+    let separate = |arguments: &str| run(folder.path(), &format!("separate {arguments}"));
     let read = |name: &str| cantus::audio::read(folder.path().join(name)).unwrap();
     assert!(separate("song.mp3 --threads 1").0 && separate("song.mp3 --vocals v.wav --plot --threads 3").0);
     assert!(
@@ -168,7 +146,7 @@ fn melody_and_separation_write_their_files() {
 
 #[test]
 fn ultrastar_has_the_sung_pitches() {
-    let (_, chart, _) = run(ALIGN, scratch().path(), "song.mp3 song.txt --format ultrastar");
+    let (_, chart, _) = run(scratch().path(), "align song.mp3 song.txt --format ultrastar");
     let second_line = chart.split("\n- ").nth(1).unwrap().lines().skip(1);
     let notes: Vec<&str> = second_line.filter_map(|note| note.splitn(4, ' ').nth(3)).collect();
     assert_eq!(notes, ["-7 How", "-7  I", "-8  won", "-8 der", "-10  what", "-10  you", "-12  are!"]);
@@ -188,7 +166,7 @@ fn the_page_plays_and_jumps_in_a_browser() {
     let lyrics = include_str!("../demo/lyrics.txt")
         .replace("sky.", "sky. </script><script>document.body.remove()</script>");
     fs::write(folder.path().join("song.txt"), lyrics).unwrap();
-    let page = run(ALIGN, folder.path(), "song.mp3 song.txt --format html").1.replace("</body>", PROBE);
+    let page = run(folder.path(), "align song.mp3 song.txt --format html").1.replace("</body>", PROBE);
 
     // The page counts as loaded once its image is answered, which waits for the probe.
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -211,14 +189,16 @@ fn the_page_plays_and_jumps_in_a_browser() {
             }
         }
     });
-    let is_root = run("id", folder.path(), "-u").1.trim() == "0";
+    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update \
                  --disable-sync --user-data-dir=profile --timeout=60000 --dump-dom";
-    let (_, dom, _) = run(
-        "chromium",
-        folder.path(),
-        &format!("{flags}{} {address}", if is_root { " --no-sandbox" } else { "" }),
-    );
+    let mut browser = Command::new("chromium");
+    browser
+        .current_dir(folder.path())
+        .args(flags.split(' '))
+        .args(is_root.then_some("--no-sandbox"))
+        .arg(address);
+    let dom = String::from_utf8(browser.output().unwrap().stdout).unwrap();
     assert!(
         dom.contains("<title>lit what</title>") && dom.contains("&lt;script&gt;document.body.remove()"),
         "{:?}",

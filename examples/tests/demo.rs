@@ -35,7 +35,8 @@ fn assert_on_time(timed: &TimedLyrics, offset: f64, least_share: f64) {
 fn both_models_time_the_song() {
     for (model, least_share) in [(AcousticModel::neural(), 0.9), (AcousticModel::gmm(), 0.6)] {
         let aligner = Aligner::with_model(model.unwrap(), Language::English).unwrap();
-        let timed = aligner.align_files("demo/song.mp3", "demo/lyrics.txt", Options::default()).unwrap();
+        let timed =
+            aligner.align_file("demo/song.mp3", &Lyrics::parse(LYRICS).unwrap(), Options::default()).unwrap();
         assert_on_time(&timed, 0.0, least_share);
         assert!((timed.lines[5].end - 27.8).abs() < 0.4, "the last line ends at {}", timed.lines[5].end);
         assert_eq!(timed, aligner.align(&song(), &Lyrics::parse(LYRICS).unwrap()).unwrap());
@@ -98,9 +99,9 @@ fn other_lyrics_an_instrumental_and_silence_are_a_mismatch() {
 fn progress_rises_to_one_and_can_cancel() {
     let (aligner, seen) = (Aligner::new(Language::English).unwrap(), Mutex::new(Vec::new()));
     let run = |progress: &(dyn Fn(f32) -> bool + Sync)| {
-        aligner.align_files(
+        aligner.align_file(
             "demo/song.mp3",
-            "demo/lyrics.txt",
+            &Lyrics::parse(LYRICS).unwrap(),
             Options { pins: &[], progress: Some(progress) },
         )
     };

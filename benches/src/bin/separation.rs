@@ -1,23 +1,21 @@
 //! Measures melody tracking and separation, and prints Markdown tables.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use cantus::acoustic::RATE;
-use cantus::audio::Decoder;
+use cantus::audio::read;
 use cantus::eval::{MelodyScores, gnsdr, melody_scores, si_sdr, source_scores};
 use cantus::math::dot;
 use cantus::separate::{Melody, Spectrogram, VoiceModel};
-use cantus::{Audio, Method, Separator, Stored};
-use cantus_benches::{mean, table};
+use cantus::{Method, Separator, Stored};
+use cantus_benches::{Clip, mean, mir_1k};
 use clap::Parser;
 use rayon::prelude::*;
-use serde::Deserialize;
 
 /// Measures melody tracking and separation on MIR-1K and MUSDB excerpts.
 #[derive(Parser)]
 struct Arguments {
-    /// The folder of data sets
+    /// The folder of data sets, or the root of MIR-1K as published
     data: PathBuf,
     /// A model file instead of the shipped one
     #[arg(long)]
@@ -28,43 +26,6 @@ struct Arguments {
     /// The voice's levels over the backing, in decibels
     #[arg(long, default_value = "-5,0,5", value_delimiter = ',', allow_hyphen_values = true)]
     levels: Vec<f32>,
-}
-
-struct Clip {
-    voice: Audio,
-    backing: Audio,
-    melody: Vec<(f64, f64)>,
-}
-
-impl Clip {
-    fn read(stem: &Path, rate: u32, midi_pitches: &str) -> Result<Self> {
-        let part = |name: &str| {
-            Decoder::open(format!("{}.{name}.opus", stem.display()))?.resampled(rate)?.read_to_end()
-        };
-        let row = |(index, midi): (usize, &str)| {
-            let midi: f64 = midi.parse()?;
-            Ok((
-                0.02 * (index + 1) as f64,
-                if midi > 0.0 { 440.0 * ((midi - 69.0) / 12.0).exp2() } else { 0.0 },
-            ))
-        };
-        Ok(Self {
-            voice: part("voice")?,
-            backing: part("backing")?,
-            melody: midi_pitches.split_whitespace().enumerate().map(row).collect::<Result<_>>()?,
-        })
-    }
-
-    /// The mixture with the voice `level` decibels above the backing, or as recorded.
-    fn mixed(&self, level: Option<f32>) -> Result<Audio> {
-        let (voice, backing) = (self.voice.samples(), self.backing.samples());
-        let gain = level.map_or(1.0, |level| {
-            (dot(voice, voice) / dot(backing, backing)).sqrt() * 10_f32.powf(-level / 20.0)
-        });
-        let samples =
-            voice.iter().zip(backing).map(|(voice, backing)| 0.5 * (voice + gain * backing)).collect();
-        Ok(Audio::new(samples, self.voice.channels(), self.voice.rate())?)
-    }
 }
 
 fn print_melody(name: &str, clips: &[Clip], track: impl Fn(&Clip) -> Result<Melody> + Sync) -> Result<()> {
@@ -114,17 +75,7 @@ fn main() -> Result<()> {
     let Arguments { data, model, every, levels } = Arguments::parse();
     let model = std::sync::Arc::new(model.map_or_else(cantus::voice_model, VoiceModel::load)?);
     let separator = |method| Separator::from_parts(model.clone(), method);
-    #[derive(Deserialize)]
-    struct Row {
-        stem: String,
-        midi_pitch: String,
-    }
-    let rows: Vec<Row> = table(&data.join("mir-1k/index.tsv"))?;
-    let clips: Vec<Clip> = rows
-        .par_iter()
-        .step_by(every.get())
-        .map(|row| Clip::read(&data.join("mir-1k").join(&row.stem), RATE, &row.midi_pitch))
-        .collect::<Result<_>>()?;
+    let clips = mir_1k(&data, every.get())?;
 
     println!("| Melody | Raw pitch | Overall | Voicing recall | False alarms |\n|---|--:|--:|--:|--:|");
     for &level in &levels {
@@ -145,11 +96,16 @@ fn main() -> Result<()> {
         println!("| `{name}` |{}", levels.iter().map(cell).collect::<Result<String>>()?);
     }
 
+    if !data.join("musdb-excerpts").is_dir() {
+        return Ok(());
+    }
     let files = data.join("musdb-excerpts").read_dir()?.collect::<Result<Vec<_>, _>>()?;
-    let stems = files
-        .iter()
-        .filter_map(|file| Some(PathBuf::from(file.path().to_str()?.strip_suffix(".voice.opus")?)));
-    let excerpts: Vec<Clip> = stems.map(|stem| Clip::read(&stem, 48_000, "")).collect::<Result<_>>()?;
+    let stems =
+        files.iter().filter_map(|file| Some(file.path().to_str()?.strip_suffix(".voice.opus")?.to_owned()));
+    let part = |stem: &str, name: &str| read(format!("{stem}.{name}.opus"));
+    let excerpts: Vec<Clip> = stems
+        .map(|stem| Clip::new("", [part(&stem, "voice")?, part(&stem, "backing")?], "", ""))
+        .collect::<Result<_>>()?;
     println!(
         "\n| MUSDB excerpts (dB) | SI-SDR gain | SIR | SAR | Voice found in the backing alone |\n|---|--:|--:|--:|--:|"
     );

@@ -1,53 +1,99 @@
-//! `time-library TASK IN.npy OUT.npy RUNS` prints the best time for a task that `peers/compare.py` also asks of a
-//! peer. Planning is timed too, since the peers do it in every call.
+//! `time-library TASK RUNS OUT.npy INPUT…` prints the best time for a task that `peers/compare.py` also asks of a
+//! peer, and saves the result for it to check. Planning is timed too, since the peers do it in every call.
 
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use cantus::classify::{Fit, GmmParams, Kernel, KnnParams, Predict, SvmParams};
 use cantus::features::{Extract, Mfcc, MfccConfig, Pitch, Pyin, StftConfig, YinConfig};
-use cantus::ndarray::{Array2, ArrayView2, Axis};
+use cantus::ndarray::{Array1, Array2, Axis, concatenate};
 use cantus::separate::NmfParams;
 use cantus::{Audio, Method, Separator};
 
-fn column(pitches: &[Pitch]) -> Array2<f32> {
-    Array2::from_shape_fn((pitches.len(), 1), |(frame, _)| pitches[frame].signed_hertz())
+fn column<T>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> f32) -> Array2<f32> {
+    Array1::from_iter(items.into_iter().map(value)).insert_axis(Axis(1))
 }
 
-/// Signals are one row.
-fn perform(task: &str, input: ArrayView2<f32>, separator: &Separator) -> Result<Array2<f32>> {
-    Ok(match task {
-        "mfcc" => {
+/// Prints the best time, and returns the last result.
+fn timed<T, E: Into<anyhow::Error>>(runs: usize, work: impl Fn() -> Result<T, E>) -> Result<T> {
+    let mut best = f64::INFINITY;
+    for run in 1.. {
+        let (start, result) = (Instant::now(), work());
+        best = best.min(start.elapsed().as_secs_f64());
+        if run >= runs {
+            println!("{best}");
+            return result.map_err(Into::into);
+        }
+    }
+    bail!("too many runs")
+}
+
+/// Signals and labels are one row.
+fn perform(task: &str, runs: usize, paths: &[String]) -> Result<Array2<f32>> {
+    let arrays = paths.iter().filter(|path| path.ends_with(".npy")).map(ndarray_npy::read_npy);
+    let arrays: Vec<Array2<f32>> = arrays.collect::<Result<_, _>>()?;
+    let numbers = |classes: Vec<usize>| column(classes, |class| class as f32);
+    Ok(match (task, &arrays[..]) {
+        ("decode", []) => {
+            let samples = timed(runs, || {
+                cantus::audio::Decoder::open(&paths[0])?.mono()?.resampled(16_000)?.read_to_end()
+            })?;
+            Array1::from(samples.into_samples()).insert_axis(Axis(0))
+        }
+        ("mfcc", [signal]) => {
             let mut config = MfccConfig { coefficients: 13, ..MfccConfig::librosa(16_000) };
             (config.mel.stft, config.mel.bank.bands) = (StftConfig::new(512, 160), 40);
-            Mfcc::new(&config)?.compute(input.row(0))?
+            timed(runs, || Mfcc::new(&config)?.compute(signal.row(0)))?
         }
-        "pyin" => column(
-            &Pyin::new(&YinConfig { frame_length: 1024, ..YinConfig::singing(16_000) })?
-                .track(input.row(0))?,
-        ),
-        "melody" => column(&separator.melody(&Audio::new(input.row(0).to_vec(), 1, 44_100)?)?.pitches),
-        "nmf" => {
-            let nmf = NmfParams::new(32).fit(input, None)?;
-            cantus::ndarray::concatenate(Axis(0), &[nmf.activations.view(), nmf.bases.t()])?
+        ("pyin", [signal]) => {
+            let config = YinConfig { frame_length: 1024, ..YinConfig::singing(16_000) };
+            column(timed(runs, || Pyin::new(&config)?.track(signal.row(0)))?, |pitch: Pitch| {
+                pitch.signed_hertz()
+            })
         }
-        _ => bail!("the task must be mfcc, pyin, melody or nmf"),
+        ("melody", [signal]) => {
+            let (separator, audio) =
+                (Separator::new(Method::default())?, Audio::new(signal.row(0).to_vec(), 1, 44_100)?);
+            column(timed(runs, || separator.melody(&audio))?.pitches, |pitch| pitch.signed_hertz())
+        }
+        ("nmf", [frames]) => {
+            let nmf = timed(runs, || NmfParams::new(32).fit(frames.view(), None))?;
+            concatenate(Axis(0), &[nmf.activations.view(), nmf.bases.t()])?
+        }
+        ("gmm", [frames]) => {
+            let params = GmmParams { iterations: 20, tolerance: 0.0, ..GmmParams::new(64) };
+            timed(runs, || params.fit(frames.view()))?.log_likelihoods(frames.view())?.insert_axis(Axis(1))
+        }
+        ("knn" | "svm", [frames, labels, queries]) => {
+            let (frames, labels): (_, Vec<usize>) =
+                (frames.view(), labels.iter().map(|&label| label as usize).collect());
+            numbers(match task {
+                "knn" => {
+                    timed(runs, || KnnParams { neighbours: 5 }.fit(frames, &labels)?.predict(queries.view()))?
+                }
+                _ => timed(runs, || SvmParams::new(Kernel::Rbf { gamma: None }).fit(frames, &labels))?
+                    .predict(queries.view())?,
+            })
+        }
+        ("viterbi", [scores, moves]) => {
+            let hmm = cantus::hmm::Hmm::new(
+                Array1::from_elem(moves.nrows(), 1.0 / moves.nrows() as f64),
+                moves.mapv(f64::from),
+            )?;
+            numbers(timed(runs, || hmm.viterbi(scores))?.states)
+        }
+        ("lm_query", []) => {
+            let (model, text) = (cantus::read_ngrams(&paths[0])?, std::fs::read_to_string(&paths[1])?);
+            timed(runs, || anyhow::Ok(column(text.lines(), |line| model.sentence(line) as f32)))?
+        }
+        _ => bail!("the task or its inputs are not known"),
     })
 }
 
 fn main() -> Result<()> {
-    let [_, task, input, output, runs] = &std::env::args().collect::<Vec<_>>()[..] else {
-        bail!("usage: time-library TASK IN.npy OUT.npy RUNS");
+    let [_, task, runs, output, inputs @ ..] = &std::env::args().collect::<Vec<_>>()[..] else {
+        bail!("usage: time-library TASK RUNS OUT.npy INPUT...");
     };
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
-    let (input, separator): (Array2<f32>, _) =
-        (ndarray_npy::read_npy(input)?, Separator::new(Method::default())?);
-    let mut best = f64::INFINITY;
-    for _ in 0..runs.parse()? {
-        let start = Instant::now();
-        let result = perform(task, input.view(), &separator)?;
-        best = best.min(start.elapsed().as_secs_f64());
-        ndarray_npy::write_npy(output, &result)?;
-    }
-    println!("{best}");
-    Ok(())
+    Ok(ndarray_npy::write_npy(output, &perform(task, runs.parse()?, inputs)?)?)
 }

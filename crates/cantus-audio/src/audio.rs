@@ -50,8 +50,9 @@ impl Audio {
 
     /// The mean of the channels.
     pub fn to_mono(&self) -> Vec<f32> {
-        let scale = 1.0 / self.channels as f32;
-        self.samples.chunks_exact(self.channels).map(|frame| frame.iter().map(|x| x * scale).sum()).collect()
+        let mut mono = Vec::new();
+        append_mean(&self.samples, self.channels, &mut mono);
+        mono
     }
 
     /// The same recording at another rate, with nothing shifted in time.
@@ -68,5 +69,18 @@ impl Audio {
         let mut wav = WavWriter::new(writer, self.channels, self.rate)?;
         wav.write(&self.samples)?;
         wav.finish()
+    }
+}
+
+/// Appends the mean of each frame.
+pub(crate) fn append_mean(samples: &[f32], channels: usize, out: &mut Vec<f32>) {
+    match channels {
+        // A fixed size lets the usual case vectorise.
+        2 => out.extend(samples.as_chunks().0.iter().map(|[left, right]| 0.5 * left + 0.5 * right)),
+        _ => out.extend(
+            samples
+                .chunks_exact(channels)
+                .map(|frame| frame.iter().map(|x| x / channels as f32).sum::<f32>()),
+        ),
     }
 }

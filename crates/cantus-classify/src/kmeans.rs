@@ -97,10 +97,7 @@ impl<T: Real> KMeans<T> {
         let mut labels = Vec::with_capacity(frames.nrows());
         for block in frames.axis_chunks_iter(Axis(0), BLOCK) {
             let closeness = cantus_math::product((&block - &origin).view(), centres.t())? - &offsets;
-            labels.extend(closeness.rows().into_iter().map(|row| {
-                let best = cantus_math::max(row.as_slice().unwrap_or_default());
-                row.iter().position(|&value| value == best).unwrap_or(0)
-            }));
+            labels.extend(crate::best_columns(closeness.view()));
         }
         Ok(labels)
     }

@@ -117,7 +117,7 @@ fn silence_repeats_and_starved_components_fit() {
 #[test]
 fn bad_data_and_bad_models_are_errors() {
     assert_eq!(GmmParams::new(2).fit(Array2::<f32>::zeros((0, 3)).view()), Err(Error::NoData));
-    assert_eq!(GmmParams::new(2).fit(array![[f32::NAN]].view()), Err(Error::NotFinite));
+    assert_eq!(GmmParams::new(2).fit(array![[f32::NAN]].view()), Err(Error::BadRow(0)));
     assert!(matches!(GmmParams::new(0).fit(array![[1.0]].view()), Err(Error::Parameter(_))));
     let model = GmmParams::new(1).fit(array![[0.0], [1.0]].view()).unwrap();
     assert_eq!(

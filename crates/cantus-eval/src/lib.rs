@@ -1,12 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 mod alignment;
+mod classes;
 mod melody;
+mod recognition;
 mod separation;
+mod validation;
 
 pub use alignment::{OnsetErrors, TOLERANCE, line_error, onset_errors};
+pub use classes::Confusion;
 pub use melody::{MelodyScores, melody_scores};
+pub use recognition::{Edits, top_n};
 pub use separation::{SourceScores, gnsdr, sdr, si_sdr, source_scores};
+pub use validation::{Fold, cross_database, grouped_folds};
 
 /// Why an estimate cannot be compared with its reference.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +30,17 @@ pub enum Error {
     /// A melody's times do not rise.
     #[error("the times must rise")]
     Order,
+    /// The input is past a limit.
+    #[error("there are more than {0}")]
+    TooMany(&'static str),
+    /// The groups cannot fill the folds.
+    #[error("{groups} groups cannot make {folds} folds; ask for between 2 and as many as there are groups")]
+    Folds {
+        /// The different groups.
+        groups: usize,
+        /// The folds asked for.
+        folds: usize,
+    },
     /// The references are too alike to tell apart.
     #[error(transparent)]
     Math(#[from] cantus_math::Error),

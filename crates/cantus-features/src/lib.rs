@@ -1,26 +1,33 @@
 #![doc = include_str!("../README.md")]
 
 mod deltas;
+mod descriptors;
 mod extract;
 mod mel;
 mod mel_bank;
 mod mfcc;
 mod normalise;
+mod onsets;
 mod pitch;
+mod projection;
 mod smooth;
 pub mod song;
 mod stft;
+mod texture;
 
 pub use deltas::Deltas;
+pub use descriptors::{Descriptor, Descriptors};
 pub use extract::{Extract, Stream};
 pub use mel::{Compression, Mel, MelConfig};
 pub use mel_bank::{MelBank, MelScale};
-pub use mfcc::{FirstCoefficient, Mfcc, MfccConfig};
+pub use mfcc::{FirstCoefficient, Mfcc, MfccConfig, cosine_basis};
 pub use normalise::{Moments, SlidingNorm, normalise};
+pub use onsets::{onset_strength, onsets};
 pub use pitch::{Pitch, PitchMoves, PitchTracker, Pyin, PyinStream, Yin, YinConfig};
 pub use realfft::num_complex::Complex;
 pub use smooth::{Smooth, SmoothStream};
 pub use stft::{Stft, StftConfig, Window};
+pub use texture::Texture;
 
 /// Why features could not be planned or computed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

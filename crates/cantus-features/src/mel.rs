@@ -1,14 +1,15 @@
 use std::ops::Range;
 
 use cantus_math::{Real, vectorised};
-use ndarray::{Array2, s};
+use ndarray::s;
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{BLOCK, Blocks, Frames, in_blocks};
+use crate::projection::{LANES, Projection};
 use crate::{Error, Extract, MelBank, MelScale, Stft, StftConfig, Window, require, require_finite, rows_mut};
 
 /// The filters are mostly zero, so each group of this many is multiplied only with the bins it covers.
-const BANDS_PER_GROUP: usize = 16;
+const BANDS_PER_GROUP: usize = LANES;
 
 /// What is done to the energy in each band.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -102,9 +103,8 @@ impl MelConfig {
 pub struct Mel<T: Real> {
     config: MelConfig,
     stft: Stft<T>,
-    weights: Array2<T>,
-    /// The bins and the bands of each group of filters.
-    groups: Vec<(Range<usize>, Range<usize>)>,
+    /// The bins, the bands and the weights of each group of filters.
+    groups: Vec<(Range<usize>, Range<usize>, Projection<T>)>,
     edge: Vec<T>,
     emphasised: Vec<T>,
     powers: Vec<T>,
@@ -128,13 +128,13 @@ impl<T: Real> Mel<T> {
             let mut used = (0..weights.nrows())
                 .filter(|&bin| bands.clone().any(|band| weights[[bin, band]] > T::zero()));
             let start = used.next().unwrap_or(0);
-            (start..used.next_back().unwrap_or(start) + 1, bands)
+            let bins = start..used.next_back().unwrap_or(start) + 1;
+            (bins.clone(), bands.clone(), Projection::new(weights.slice(s![bins, bands])))
         };
         Ok(Self {
             config: *config,
             stft: Stft::new(config.stft)?,
             groups: (0..config.bank.bands).step_by(BANDS_PER_GROUP).map(group).collect(),
-            weights,
             edge: vec![T::zero(); config.stft.window_length],
             emphasised: vec![T::zero(); config.stft.window_length],
             powers: vec![T::zero(); BLOCK * config.stft.bins()],
@@ -188,13 +188,9 @@ impl<T: Real> Blocks<T> for Mel<T> {
         let rows = bands_out.nrows();
         (0..rows).for_each(|row| self.power_spectrum(frames, row));
         let powers = rows_mut(&mut self.powers, self.config.stft.bins());
-        for (bins, bands) in self.groups.iter().cloned() {
-            let weights = self.weights.slice(s![bins.clone(), bands.clone()]);
-            cantus_math::set_product(
-                powers.slice(s![..rows, bins]),
-                weights,
-                bands_out.slice_mut(s![.., bands]),
-            )?;
+        for (bins, bands, weights) in &mut self.groups {
+            weights
+                .apply(powers.slice(s![..rows, bins.clone()]), bands_out.slice_mut(s![.., bands.clone()]))?;
         }
         require_finite(out)?;
         if let Compression::Log { floor } | Compression::Decibels { floor, .. } = self.config.compression {

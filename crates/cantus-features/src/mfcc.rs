@@ -5,6 +5,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{Blocks, Frames, in_blocks};
+use crate::projection::Projection;
 use crate::{Error, Extract, Mel, MelConfig, StftConfig, require, require_finite, rows_mut};
 
 /// What becomes of coefficient 0, the overall level.
@@ -58,13 +59,22 @@ impl MfccConfig {
     }
 }
 
+/// The orthonormal cosine transform (DCT-II), bands by coefficients, for cepstra of your own bands.
+pub fn cosine_basis<T: Real>(bands: usize, coefficients: usize) -> Array2<T> {
+    Array2::from_shape_fn((bands, coefficients), |(band, order)| {
+        let norm = (if order == 0 { 1.0 } else { 2.0 } / bands as f64).sqrt();
+        T::of(norm * (PI * order as f64 * (band as f64 + 0.5) / bands as f64).cos())
+    })
+}
+
 /// Planned MFCCs, frames by coefficients: `c[i] = sqrt(2/N) Σ m[j] cos(πi (j + ½) / N)` over the `N` log-mel
 /// bands (Davis and Mermelstein, 1980). Its methods are those of [`Extract`].
 #[derive(Clone)]
 pub struct Mfcc<T: Real> {
     mel: Mel<T>,
     first: FirstCoefficient,
-    cosines: Array2<T>,
+    coefficients: usize,
+    cosines: Projection<T>,
     bands: Vec<T>,
 }
 
@@ -76,13 +86,21 @@ impl<T: Real> Mfcc<T> {
         require((1..=bands).contains(&config.coefficients), "coefficients must be between 1 and bands")?;
         require(lifter >= 0.0 && lifter.is_finite(), "lifter must not be negative")?;
         let last = config.first == FirstCoefficient::Last;
+        let basis = cosine_basis::<f64>(bands, config.coefficients);
         let cosines = Array2::from_shape_fn((bands, config.coefficients), |(band, column)| {
-            let order = ((column + usize::from(last)) % config.coefficients) as f64;
-            let norm = (if order == 0.0 && !last { 1.0 } else { 2.0 } / bands as f64).sqrt();
-            let lift = if lifter > 0.0 { 1.0 + lifter / 2.0 * (PI * order / lifter).sin() } else { 1.0 };
-            T::of(norm * lift * (PI * order * (band as f64 + 0.5) / bands as f64).cos())
+            let order = (column + usize::from(last)) % config.coefficients;
+            let norm = if order == 0 && last { std::f64::consts::SQRT_2 } else { 1.0 };
+            let lift =
+                if lifter > 0.0 { 1.0 + lifter / 2.0 * (PI * order as f64 / lifter).sin() } else { 1.0 };
+            T::of(norm * lift * basis[[band, order]])
         });
-        Ok(Self { mel, first: config.first, cosines, bands: Vec::new() })
+        Ok(Self {
+            mel,
+            first: config.first,
+            coefficients: config.coefficients,
+            cosines: Projection::new(cosines.view()),
+            bands: Vec::new(),
+        })
     }
 
     /// Runs `fill` to get the log-mel rows, and transforms them.
@@ -92,11 +110,11 @@ impl<T: Real> Mfcc<T> {
         out: &mut [T],
         fill: impl Fn(&mut Mel<T>, Frames<T>, &mut [T]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut rows = rows_mut(out, self.cosines.ncols());
-        self.bands.resize(rows.nrows() * self.cosines.nrows(), T::zero());
+        let mut rows = rows_mut(out, self.coefficients);
+        self.bands.resize(rows.nrows() * self.mel.dimensions(), T::zero());
         fill(&mut self.mel, frames, &mut self.bands)?;
-        let bands = rows_mut(&mut self.bands, self.cosines.nrows());
-        cantus_math::set_product(bands.view(), self.cosines.view(), rows.view_mut())?;
+        let bands = rows_mut(&mut self.bands, self.mel.dimensions());
+        self.cosines.apply(bands.view(), rows.view_mut())?;
         if self.first == FirstCoefficient::LogEnergy {
             rows.column_mut(0)
                 .indexed_iter_mut()
@@ -130,6 +148,6 @@ impl<T: Real> Extract<T> for Mfcc<T> {
     }
 
     fn dimensions(&self) -> usize {
-        self.cosines.ncols()
+        self.coefficients
     }
 }

@@ -63,6 +63,20 @@ impl Hmm {
         Ok(Self { start, transitions: transitions.as_standard_layout().into_owned() })
     }
 
+    /// Counts the moves in known sequences of `states` states, with one more of each so that none is ruled out.
+    pub fn from_sequences<'a>(
+        states: usize,
+        sequences: impl IntoIterator<Item = &'a [usize]>,
+    ) -> Result<Self, Error> {
+        require((1..=4096).contains(&states), "there must be between 1 and 4096 states")?;
+        let mut counts = Array2::<f64>::ones((states, states));
+        for &[from, to] in sequences.into_iter().flat_map(<[usize]>::array_windows) {
+            *counts.get_mut((from, to)).ok_or(Error::Invalid("a sequence holds an unknown state"))? += 1.0;
+        }
+        let totals = counts.sum_axis(Axis(1));
+        Self::new(&totals / totals.sum(), counts / totals.insert_axis(Axis(1)))
+    }
+
     /// The probability of starting in each state.
     pub fn start(&self) -> ArrayView1<'_, f64> {
         self.start.view()

@@ -1,22 +1,30 @@
 #![doc = include_str!("../README.md")]
 
+mod adapt;
+mod beam;
 mod general;
 mod graph;
 mod occupancy;
 mod phone_models;
+mod scorer;
 mod scores;
 mod script;
+mod spot;
 #[cfg(test)]
 mod tests;
 mod viterbi;
 mod window;
 
+pub use adapt::{Adaptation, AdaptationData, Classes, Shape};
+pub use beam::{Arc, Beam, Entry, Hypothesis, LanguageModel, Lattice, LexiconTree, RecognisedWord};
 pub use general::{Hmm, Posteriors};
 pub use graph::{Graph, UnitSpan, WordSpan};
 pub use occupancy::Occupancy;
 pub use phone_models::{PhoneModels, PhoneStats};
+pub use scorer::PhoneScorer;
 pub use scores::FrameScores;
 pub use script::{Filler, Grammar, Script, ScriptLine, ScriptWord, State, Unit};
+pub use spot::{Sighting, Spotter};
 pub use viterbi::{Path, Search};
 
 /// Why a model could not be built, trained or searched.
@@ -46,6 +54,9 @@ pub enum Error {
     /// A mixture could not be scored or updated.
     #[error(transparent)]
     Mixture(#[from] cantus_classify::Error),
+    /// A matrix operation failed.
+    #[error(transparent)]
+    Math(#[from] cantus_math::Error),
 }
 
 fn require(condition: bool, rule: &'static str) -> Result<(), Error> {

@@ -1,10 +1,11 @@
 //! Monophone models and their embedded re-estimation (Mesaros, 2012, chapter 4.1).
 
-use cantus_classify::{Gmm, GmmBank, GmmParams, GmmStats};
+use cantus_classify::{Gmm, GmmParams, GmmStats};
 use ndarray::{Array1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Filler, Grammar, Graph, Script, State, Unit, require};
+use crate::scorer::Transform;
+use crate::{Error, Filler, Grammar, Graph, PhoneScorer, Script, State, Unit, require};
 
 const STATES: usize = 3;
 /// The least variance, as a share of the training data's own.
@@ -18,10 +19,12 @@ const LEAST_OCCUPANCY: f32 = 1e-3;
 /// and a short pause tied to the middle of silence. State `s` of unit `u` uses score column `3 u + s`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PhoneModels {
-    mixtures: Vec<Gmm<f32>>,
+    pub(crate) mixtures: Vec<Gmm<f32>>,
     /// For each column, the probability of staying.
     stay: Vec<f32>,
     variance_floor: Array1<f64>,
+    /// For each column, what constrained adaptation does to the features; empty before any.
+    pub(crate) transforms: Vec<Option<Transform>>,
 }
 
 impl PhoneModels {
@@ -35,7 +38,12 @@ impl PhoneModels {
         let variance_floor =
             global.covariances().row(0).mapv(|variance| f64::from(variance) * VARIANCE_FLOOR);
         let columns = (phones + 2) * STATES;
-        Ok(Self { mixtures: vec![global; columns], stay: vec![0.6; columns], variance_floor })
+        Ok(Self {
+            mixtures: vec![global; columns],
+            stay: vec![0.6; columns],
+            variance_floor,
+            transforms: Vec::new(),
+        })
     }
 
     /// The number of phones.
@@ -77,16 +85,12 @@ impl PhoneModels {
         states.chunks(STATES).enumerate().map(unit).chain(pause).collect()
     }
 
-    /// The scorer of all columns.
-    pub fn scorer(&self) -> Result<GmmBank<f32>, Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         let whole = self.phones() > 0
             && self.mixtures.len().is_multiple_of(STATES)
-            && self.stay.len() == self.mixtures.len();
-        require(
-            whole && self.stay.iter().all(|stay| (0.0..1.0).contains(stay)),
-            "the states are incomplete",
-        )?;
-        Ok(GmmBank::new(&self.mixtures)?)
+            && self.stay.len() == self.mixtures.len()
+            && self.mixtures.iter().all(|mixture| mixture.dimensions() == self.variance_floor.len());
+        require(whole && self.stay.iter().all(|stay| (0.0..1.0).contains(stay)), "the states are incomplete")
     }
 
     /// The grammar of an unaccompanied recording: short pauses between words, silence around lines.
@@ -113,7 +117,7 @@ impl PhoneModels {
 #[derive(Debug, Clone)]
 pub struct PhoneStats<'a> {
     models: &'a PhoneModels,
-    scorer: GmmBank<f32>,
+    scorer: PhoneScorer,
     mixtures: Vec<GmmStats>,
     stays: Vec<f64>,
 }
@@ -160,9 +164,11 @@ impl PhoneStats<'_> {
     }
 
     fn add_shares(&mut self, frames: ArrayView2<f32>, shares: Vec<Vec<(usize, f32)>>) -> Result<(), Error> {
-        for ((stats, mixture), shares) in self.mixtures.iter_mut().zip(&self.models.mixtures).zip(shares) {
+        for (column, (stats, shares)) in self.mixtures.iter_mut().zip(shares).enumerate() {
             let (rows, weights): (Vec<usize>, Vec<f32>) = shares.into_iter().unzip();
-            stats.add(mixture, frames.select(Axis(0), &rows).view(), Some(ndarray::aview1(&weights)))?;
+            let own = frames.select(Axis(0), &rows);
+            let seen = self.models.seen_by(column, own.view())?;
+            stats.add(&self.models.mixtures[column], seen.view(), Some(ndarray::aview1(&weights)))?;
         }
         Ok(())
     }

@@ -32,6 +32,11 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// One state that stays and leaves at no cost.
+    pub fn free(column: usize) -> Self {
+        Self { states: vec![State { column, stay: 0.0, leave: 0.0, skip: None }], connected: false }
+    }
+
     /// A left-to-right unit whose states all stay with the same probability.
     pub fn chain(columns: impl IntoIterator<Item = usize>, stay_probability: f32) -> Self {
         Self {

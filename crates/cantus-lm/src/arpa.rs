@@ -38,11 +38,17 @@ impl Reader {
             let token = fields.next().ok_or_else(|| format!("a {order}-gram needs {order} words"))?;
             history = match place {
                 0 | 1 => word,
-                _ => *self.numbers.get(&key(history, word)).ok_or("its history is not among the shorter n-grams")?,
+                _ => *self
+                    .numbers
+                    .get(&key(history, word))
+                    .ok_or("its history is not among the shorter n-grams")?,
             };
             word = match order {
                 1 => self.vocabulary.add(token),
-                _ => self.vocabulary.find(token).ok_or_else(|| format!("{token:?} is not among the 1-grams"))?,
+                _ => self
+                    .vocabulary
+                    .find(token)
+                    .ok_or_else(|| format!("{token:?} is not among the 1-grams"))?,
             };
         }
         let backoff = fields.next().map_or(Ok(0.0), weight)?;
@@ -52,7 +58,8 @@ impl Reader {
         if self.numbers.insert(key(history, word), self.grams.len() as u32).is_some() {
             return Err("the n-gram is listed twice".into());
         }
-        let gram = Gram { history, word, log10: log10.min(0.0), backoff: if is_longest { 0.0 } else { backoff } };
+        let gram =
+            Gram { history, word, log10: log10.min(0.0), backoff: if is_longest { 0.0 } else { backoff } };
         match self.grams.get_mut(word as usize).filter(|_| order == 1) {
             Some(mark) => *mark = gram,
             None => self.grams.push(gram),
@@ -67,20 +74,32 @@ impl Model {
         let at = |line: usize, problem: String| Error::Arpa { line, problem };
         let rows = (1..).zip(lines(text)?.map(str::trim_ascii)).filter(|(_, line)| !line.is_empty());
         let mut rows = rows.skip_while(|(_, line)| !line.eq_ignore_ascii_case("\\data\\")).peekable();
-        let (mut last, _) = rows.next().ok_or_else(|| at(1, "there is no \\data\\ line; give an ARPA file".into()))?;
+        let (mut last, _) =
+            rows.next().ok_or_else(|| at(1, "there is no \\data\\ line; give an ARPA file".into()))?;
         let mut sizes = Vec::<usize>::new();
-        while let Some((line, row)) = rows.next_if(|(_, row)| !row.starts_with('\\')).or(sizes.is_empty().then_some((last + 1, ""))) {
+        while let Some((line, row)) =
+            rows.next_if(|(_, row)| !row.starts_with('\\')).or(sizes.is_empty().then_some((last + 1, "")))
+        {
             let order = sizes.len() + 1;
-            let size = row.to_ascii_lowercase().replace([' ', '\t'], "").strip_prefix(&format!("ngram{order}=")).map(str::parse);
-            sizes.push(size.and_then(Result::ok).ok_or_else(|| at(line, format!("expected `ngram {order}=COUNT`")))?);
+            let size = row
+                .to_ascii_lowercase()
+                .replace([' ', '\t'], "")
+                .strip_prefix(&format!("ngram{order}="))
+                .map(str::parse);
+            sizes.push(
+                size.and_then(Result::ok)
+                    .ok_or_else(|| at(line, format!("expected `ngram {order}=COUNT`")))?,
+            );
             if order > MAX_ORDER {
                 return Err(at(line, format!("orders above {MAX_ORDER} are not supported")));
             }
             last = line;
         }
 
-        let marks = (0..=Vocabulary::END).map(|word| Gram { history: ROOT, word, log10: UNLISTED, backoff: 0.0 });
-        let mut reader = Reader { vocabulary: Vocabulary::new(), grams: marks.collect(), numbers: HashMap::default() };
+        let marks =
+            (0..=Vocabulary::END).map(|word| Gram { history: ROOT, word, log10: UNLISTED, backoff: 0.0 });
+        let mut reader =
+            Reader { vocabulary: Vocabulary::new(), grams: marks.collect(), numbers: HashMap::default() };
         for (order, size) in (1..).zip(sizes.iter().map(Some).chain([None])) {
             let title = if size.is_some() { format!("\\{order}-grams:") } else { "\\end\\".into() };
             last = match rows.next() {
@@ -95,7 +114,10 @@ impl Model {
                 (last, found) = (line, found + 1);
             }
             if found != size {
-                return Err(at(last, format!("the header promises {size} {order}-grams, but there are {found}")));
+                return Err(at(
+                    last,
+                    format!("the header promises {size} {order}-grams, but there are {found}"),
+                ));
             }
         }
         Ok(Self::new(reader.vocabulary, reader.grams))
@@ -113,7 +135,8 @@ impl Model {
     /// which KenLM refuses it.
     pub fn write_arpa(&self, out: impl Write) -> io::Result<()> {
         let (mut out, mut orders) = (BufWriter::with_capacity(1 << 16, out), self.orders.clone());
-        let ends_weighted = self.grams[orders[orders.len() - 1].clone()].iter().any(|gram| gram.backoff != 0.0);
+        let ends_weighted =
+            self.grams[orders[orders.len() - 1].clone()].iter().any(|gram| gram.backoff != 0.0);
         if orders.len() == 1 || ends_weighted {
             orders.push(0..0);
         }

@@ -36,7 +36,8 @@ impl Counts {
     pub fn new(text: &str, params: &ModelParams) -> Result<Self, Error> {
         let (vocabulary, ids) = number(text, params)?;
         let gram = |history, word| Gram { history, word, log10: 0.0, backoff: 0.0 };
-        let mut grams: Vec<Gram> = (0..vocabulary.words().len() as u32).map(|word| gram(ROOT, word)).collect();
+        let mut grams: Vec<Gram> =
+            (0..vocabulary.words().len() as u32).map(|word| gram(ROOT, word)).collect();
         let (mut counts, mut tails) = (vec![0_u32; grams.len()], vec![ROOT; grams.len()]);
         // The last word of an n-gram above the place where it starts, grouped by n-gram.
         let mut places: Vec<u64> = ids.iter().zip(0..).map(|(&id, at)| u64::from(id) << 32 | at).collect();
@@ -53,7 +54,9 @@ impl Counts {
                     continue;
                 }
                 let start = |place: u64| place as u32 as usize;
-                group.iter_mut().for_each(|at| *at = u64::from(ids[start(*at) + depth]) << 32 | start(*at) as u64);
+                group
+                    .iter_mut()
+                    .for_each(|at| *at = u64::from(ids[start(*at) + depth]) << 32 | start(*at) as u64);
                 group.sort_unstable();
                 for same in group.chunk_by(|a, b| a >> 32 == b >> 32) {
                     if !longer_at.is_empty() {

@@ -50,7 +50,10 @@ impl Smoothing {
             Self::Katz => {
                 let common = (KATZ_LIMIT + 1) as f64 * n[KATZ_LIMIT + 1] / n[1];
                 let discount = |k: usize| (k as f64 - (k + 1) as f64 * n[k + 1] / n[k]) / (1.0 - common);
-                (1..=KATZ_LIMIT).map(|k| if usable(k, discount(k)) { discount(k) } else { 0.5 }).chain([0.0]).collect()
+                (1..=KATZ_LIMIT)
+                    .map(|k| if usable(k, discount(k)) { discount(k) } else { 0.5 })
+                    .chain([0.0])
+                    .collect()
             }
         };
         [vec![0.0], fitted].concat()
@@ -80,8 +83,10 @@ impl ModelParams {
             let mut first = order.start;
             while first < order.end {
                 let history = model.grams[first].history;
-                let group = first..first + model.grams[first..].iter().take_while(|g| g.history == history).count();
-                let sum = |term: &dyn Fn(u32) -> f64| counts[group.clone()].iter().map(|&c| term(c)).sum::<f64>();
+                let group =
+                    first..first + model.grams[first..].iter().take_while(|g| g.history == history).count();
+                let sum =
+                    |term: &dyn Fn(u32) -> f64| counts[group.clone()].iter().map(|&c| term(c)).sum::<f64>();
                 let (mut total, all_kept) = (sum(&f64::from), sum(&kept));
                 if self.smoothing == Smoothing::WittenBell {
                     total += sum(&|count| f64::from(count > 0));
@@ -90,15 +95,19 @@ impl ModelParams {
                     total += 1.0;
                 }
                 let (spare, mut shorter_total) = (1.0 - all_kept / total, 0.0);
-                let backs_off = self.smoothing == Smoothing::Katz && history != ROOT && group.len() < words - 1;
+                let backs_off =
+                    self.smoothing == Smoothing::Katz && history != ROOT && group.len() < words - 1;
                 for gram in group.clone() {
-                    let shorter = probabilities.get(tails[gram] as usize).map_or(1.0 / (words - 1) as f64, |&p| p);
-                    probabilities[gram] = kept(counts[gram]) / total + if backs_off { 0.0 } else { spare * shorter };
+                    let shorter =
+                        probabilities.get(tails[gram] as usize).map_or(1.0 / (words - 1) as f64, |&p| p);
+                    probabilities[gram] =
+                        kept(counts[gram]) / total + if backs_off { 0.0 } else { spare * shorter };
                     model.grams[gram].log10 = log10(probabilities[gram]).min(0.0);
                     shorter_total += shorter;
                 }
                 if let Some(history) = model.grams.get_mut(history as usize) {
-                    history.backoff = log10(if backs_off { spare / (1.0 - shorter_total).max(1e-15) } else { spare });
+                    history.backoff =
+                        log10(if backs_off { spare / (1.0 - shorter_total).max(1e-15) } else { spare });
                 }
                 first = group.end;
             }

@@ -11,20 +11,27 @@ impl Model {
         require(valid, "the weights must not be negative or all zero")?;
         let mut vocabulary = Vocabulary::new();
         // The merged number of each part's n-grams.
-        let mut numbers: Vec<Vec<u32>> =
-            parts.iter().map(|(part, _)| part.vocabulary.words().map(|word| vocabulary.add(word)).collect()).collect();
+        let mut numbers: Vec<Vec<u32>> = parts
+            .iter()
+            .map(|(part, _)| part.vocabulary.words().map(|word| vocabulary.add(word)).collect())
+            .collect();
         let mut keys: Vec<u64> = (0..vocabulary.words().len() as u32).map(|word| key(ROOT, word)).collect();
         for order in 1..crate::MAX_ORDER {
             let keys_of = |((part, _), numbers): (&(&Self, f64), &Vec<u32>)| {
                 let grams = &part.grams[part.orders.get(order).cloned().unwrap_or_default()];
-                grams.iter().map(|gram| key(numbers[gram.history as usize], numbers[gram.word as usize])).collect()
+                grams
+                    .iter()
+                    .map(|gram| key(numbers[gram.history as usize], numbers[gram.word as usize]))
+                    .collect()
             };
             let own: Vec<Vec<u64>> = parts.iter().zip(&numbers).map(keys_of).collect();
             let mut merged = own.concat();
             merged.sort_unstable();
             merged.dedup();
             for (numbers, own) in numbers.iter_mut().zip(own) {
-                numbers.extend(own.iter().map(|key| (keys.len() + merged.partition_point(|other| other < key)) as u32));
+                numbers.extend(
+                    own.iter().map(|key| (keys.len() + merged.partition_point(|other| other < key)) as u32),
+                );
             }
             keys.extend(merged);
         }
@@ -34,7 +41,8 @@ impl Model {
             let ids: Vec<Option<u32>> = vocabulary.words().map(|word| part.vocabulary.find(word)).collect();
             let mut states = Vec::with_capacity(keys.len());
             for (&key, sum) in keys.iter().zip(&mut sums) {
-                let (before, id) = (states.get((key >> 32) as usize).map_or(ROOT, |&state| state), ids[key as u32 as usize]);
+                let (before, id) =
+                    (states.get((key >> 32) as usize).map_or(ROOT, |&state| state), ids[key as u32 as usize]);
                 let (score, state) = part.index().advance(before, id.unwrap_or(Vocabulary::UNKNOWN));
                 *sum += id.map_or(0.0, |_| weight / total * probability(score));
                 states.push(state);

@@ -47,7 +47,8 @@ impl Model {
         let mut orders = Vec::new();
         let mut order = 0..vocabulary.words().len();
         while !order.is_empty() {
-            let longer = grams[order.end..].iter().take_while(|gram| order.contains(&(gram.history as usize)));
+            let longer =
+                grams[order.end..].iter().take_while(|gram| order.contains(&(gram.history as usize)));
             let next = order.end..order.end + longer.count();
             orders.push(std::mem::replace(&mut order, next));
         }
@@ -71,7 +72,12 @@ impl Model {
     }
 
     /// For each history, the probability that its n-grams leave to other words, after it and after its tail.
-    pub(crate) fn left_over(&self, index: &Index, histories: &Range<usize>, order: &Range<usize>) -> Vec<[f64; 2]> {
+    pub(crate) fn left_over(
+        &self,
+        index: &Index,
+        histories: &Range<usize>,
+        order: &Range<usize>,
+    ) -> Vec<[f64; 2]> {
         let mut left = vec![[1.0_f64; 2]; histories.len()];
         for gram in &self.grams[order.clone()] {
             let [own, shorter] = &mut left[gram.history as usize - histories.start];

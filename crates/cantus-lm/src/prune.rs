@@ -12,7 +12,8 @@ impl Model {
         let mut joint = Vec::<f64>::with_capacity(self.grams.len());
         for gram in &self.grams {
             // A sentence starts as often as one ends.
-            let own = if gram.word == Vocabulary::START { &self.grams[Vocabulary::END as usize] } else { gram };
+            let own =
+                if gram.word == Vocabulary::START { &self.grams[Vocabulary::END as usize] } else { gram };
             joint.push(probability(own.log10) * joint.get(gram.history as usize).unwrap_or(&1.0));
         }
         let mut keep: Vec<bool> = self.grams.iter().map(|gram| gram.history == ROOT).collect();
@@ -23,19 +24,24 @@ impl Model {
                 let [own_left, shorter_left] = left[history - histories.start];
                 let (own, shorter) = (probability(gram.log10), probability(index.backed_off(gram).0));
                 let weight = (own_left + own) / (shorter_left + shorter);
-                let change = own * (weight * shorter / own).ln() + own_left * (weight * shorter_left / own_left).ln();
+                let change =
+                    own * (weight * shorter / own).ln() + own_left * (weight * shorter_left / own_left).ln();
                 keep[number] |= (-joint[history] * change).exp_m1().max(0.0) >= threshold;
                 keep[history] |= keep[number];
             }
         }
-        Ok(Self::normalised(self.vocabulary.clone(), self.retained(|number, gram| keep[number].then_some(gram.word))))
+        Ok(Self::normalised(
+            self.vocabulary.clone(),
+            self.retained(|number, gram| keep[number].then_some(gram.word)),
+        ))
     }
 
     /// Drops the words that `keep` refuses, and gives their unigram probability to `<unk>`.
     pub fn restricted(&self, keep: impl Fn(&str) -> bool) -> Self {
         let (vocabulary, ids) = self.vocabulary.restricted(|_, word| keep(word));
         let mut grams = self.retained(|_, gram| {
-            Some(ids[gram.word as usize]).filter(|&id| id != Vocabulary::UNKNOWN || (gram.history, gram.word) == (ROOT, id))
+            Some(ids[gram.word as usize])
+                .filter(|&id| id != Vocabulary::UNKNOWN || (gram.history, gram.word) == (ROOT, id))
         });
         let dropped = self.grams.iter().zip(&ids).filter(|(_, id)| **id == Vocabulary::UNKNOWN);
         grams[0].log10 = log10(dropped.map(|(gram, _)| probability(gram.log10)).sum()).min(0.0);
@@ -47,7 +53,8 @@ impl Model {
         let (mut grams, mut numbers) = (Vec::new(), Vec::<Option<u32>>::with_capacity(self.grams.len()));
         for (number, gram) in self.grams.iter().enumerate() {
             let history = numbers.get(gram.history as usize).copied().unwrap_or(Some(ROOT));
-            let kept = history.zip(new_word(number, gram)).map(|(history, word)| Gram { history, word, ..*gram });
+            let kept =
+                history.zip(new_word(number, gram)).map(|(history, word)| Gram { history, word, ..*gram });
             numbers.push(kept.map(|_| grams.len() as u32));
             grams.extend(kept);
         }

@@ -18,7 +18,9 @@ pub struct Stored {
 impl From<Model> for Stored {
     fn from(Model { vocabulary, grams, orders, .. }: Model) -> Self {
         let mut last = 0;
-        let step = |gram: &Gram| (gram.history.wrapping_sub(std::mem::replace(&mut last, gram.history)) as i32, gram.word);
+        let step = |gram: &Gram| {
+            (gram.history.wrapping_sub(std::mem::replace(&mut last, gram.history)) as i32, gram.word)
+        };
         let weighted = grams.iter().rposition(|gram| gram.backoff != 0.0).map_or(0, |last| last + 1);
         Self {
             vocabulary: vocabulary.words().map(Into::into).collect(),
@@ -42,12 +44,14 @@ impl TryFrom<Stored> for Model {
         });
         let weights = stored.log10.into_iter().zip(stored.backoffs.into_iter().chain(std::iter::repeat(0.0)));
         let all = (0..words).map(|word| (ROOT, word)).chain(longer).zip(weights);
-        let grams: Vec<Gram> = all.map(|((history, word), (log10, backoff))| Gram { history, word, log10, backoff }).collect();
+        let grams: Vec<Gram> =
+            all.map(|((history, word), (log10, backoff))| Gram { history, word, log10, backoff }).collect();
         let is_sound = |gram: &Gram| gram.word < words && gram.log10.abs() < 1e4 && gram.backoff.abs() < 1e4;
         let is_whole = grams.len() == words as usize + stored.steps_and_words.len();
         require(in_order && is_whole && grams.iter().all(is_sound), "the stored n-grams are damaged")?;
         let model = Self::new(vocabulary, grams);
-        let is_layered = model.orders.len() <= MAX_ORDER && model.sizes().iter().sum::<usize>() == model.grams.len();
+        let is_layered =
+            model.orders.len() <= MAX_ORDER && model.sizes().iter().sum::<usize>() == model.grams.len();
         require(is_layered, "the stored n-grams are out of order").map(|()| model)
     }
 }

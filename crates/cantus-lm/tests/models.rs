@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 const SMOOTHINGS: [Smoothing; 3] = [Smoothing::KneserNey, Smoothing::WittenBell, Smoothing::Katz];
-const ROUND: &str = "row row row your boat\ngently down the stream\nmerrily merrily merrily merrily\nlife is but a dream";
+const ROUND: &str =
+    "row row row your boat\ngently down the stream\nmerrily merrily merrily merrily\nlife is but a dream";
 
 fn arpa(model: &Model) -> String {
     let mut bytes = Vec::new();
@@ -23,9 +24,11 @@ fn chance(model: &Model, history: &str, word: &str) -> f32 {
 
 /// The definition of back-off, on the lines of the file.
 fn naive_sentence(arpa: &str, sentence: &str) -> f64 {
-    let rows = arpa.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|fields| fields.len() > 1);
+    let rows =
+        arpa.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|fields| fields.len() > 1);
     let number = |field: Option<&&str>| field.map_or(0.0, |field| field.parse::<f64>().unwrap());
-    let table: HashMap<&str, [f64; 2]> = rows.map(|row| (row[1], [number(row.first()), number(row.get(2))])).collect();
+    let table: HashMap<&str, [f64; 2]> =
+        rows.map(|row| (row[1], [number(row.first()), number(row.get(2))])).collect();
     let known = sentence.split_whitespace().map(|word| if table.contains_key(word) { word } else { "<unk>" });
     let words: Vec<&str> = ["<s>"].into_iter().chain(known).chain(["</s>"]).collect();
     let mut total = 0.0;
@@ -107,7 +110,8 @@ fn cut_offs_and_unknown_words() {
 
 #[test]
 fn malformed_files_name_their_line() {
-    let good = "\\data\\\nngram 1=2\nngram 2=1\n\n\\1-grams:\n-1 a -0.5\n-1 b\n\n\\2-grams:\n-0.2 a b\n\n\\end\\\n";
+    let good =
+        "\\data\\\nngram 1=2\nngram 2=1\n\n\\1-grams:\n-1 a -0.5\n-1 b\n\n\\2-grams:\n-0.2 a b\n\n\\end\\\n";
     assert_eq!(chance(&Model::from_arpa(&good.replace('\n', "\r\n")).unwrap(), "a", "b"), 10_f32.powf(-0.2));
     let cases = [
         ("\\data\\", "data", 1),

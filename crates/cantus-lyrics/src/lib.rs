@@ -2,6 +2,7 @@
 
 mod error;
 mod format;
+mod guess;
 mod language;
 mod lyrics;
 mod parse;
@@ -13,8 +14,8 @@ mod timed;
 pub use error::Error;
 pub use format::{Format, Media};
 pub use language::Language;
-pub use lyrics::{Heading, Line, Lyrics, MAX_WORD_LENGTH, MAX_WORDS, Word};
+pub use lyrics::{Heading, Line, Lyrics, MAX_WORD_LENGTH, MAX_WORDS, Word, plain_word};
 pub use sound::{Dictionary, LetterToSound, Lexicon, Node, Phone, Pronouncer, Pronunciation, Sound};
 pub use structure::Section;
-pub use text::{MAX_TEXT_BYTES, decode_text, parse_time};
+pub use text::{MAX_TEXT_BYTES, decode_text, lines, parse_time};
 pub use timed::{TimedLine, TimedLyrics, TimedPhone, TimedWord};

@@ -85,7 +85,7 @@ impl Lyrics {
 
     /// Reads the bytes of a file in UTF-8, or in UTF-16 with its byte-order mark.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::parse(&decode_text(bytes)?)
+        Self::parse(&decode_text(bytes, crate::MAX_TEXT_BYTES)?)
     }
 
     /// The lines.
@@ -93,10 +93,30 @@ impl Lyrics {
         &self.lines
     }
 
+    /// The [plain](Word::plain) words, a line to a line.
+    pub fn to_plain(&self) -> String {
+        self.lines
+            .iter()
+            .map(|line| line.words.iter().map(Word::plain).collect::<Vec<_>>().join(" ") + "\n")
+            .collect()
+    }
+
     /// The words of all lines.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         self.lines.iter().flat_map(|line| &line.words)
     }
+}
+
+impl Word {
+    /// Its [`plain_word`].
+    pub fn plain(&self) -> String {
+        plain_word(&self.text)
+    }
+}
+
+/// A word in lower case and without the punctuation around it, as language models and searches know it.
+pub fn plain_word(word: &str) -> String {
+    crate::sound::fold(word).trim_matches(|letter: char| !letter.is_alphanumeric()).into()
 }
 
 pub(crate) fn is_word(token: &str) -> bool {

@@ -1,18 +1,20 @@
 //! From bytes to lines.
 
+use std::borrow::Cow;
+
 use crate::Error;
 
-/// The largest text file that is read, in bytes.
+/// The largest file of lyrics or pronunciations that is read, in bytes.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// Decodes UTF-8, or UTF-16 with its byte-order mark.
-pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
-    if bytes.len() > MAX_TEXT_BYTES {
-        return Err(Error::TooLong { limit: MAX_TEXT_BYTES >> 20, what: "MB" });
+/// Decodes up to `limit` bytes of UTF-8, or of UTF-16 with its byte-order mark.
+pub fn decode_text(bytes: &[u8], limit: usize) -> Result<Cow<'_, str>, Error> {
+    if bytes.len() > limit {
+        return Err(Error::TooLong { limit: limit >> 20, what: "MB" });
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark is valid UTF-8 full of zeros.
-    if malformed || text.contains('\0') { Err(Error::Encoding) } else { Ok(text.into_owned()) }
+    if malformed || text.contains('\0') { Err(Error::Encoding) } else { Ok(text) }
 }
 
 /// The trimmed lines of a text with any line ends, numbered from 1.

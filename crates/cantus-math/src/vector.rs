@@ -56,6 +56,17 @@ pub fn max<T: Real>(values: &[T]) -> T {
     fold_pairs(values, values, T::neg_infinity(), |a, _| a, |a, b| if b > a { b } else { a })
 }
 
+/// The place of the first largest value, ignoring NaN.
+pub fn argmax<T: Real>(values: &[T]) -> Option<usize> {
+    const STRETCH: usize = 4 * LANES;
+    let peak = max(values);
+    let holds_peak =
+        |stretch: &[T; STRETCH]| stretch.iter().fold(false, |holds, &value| holds | (value == peak));
+    let start =
+        STRETCH * vectorised!(values.as_chunks().0.iter().take_while(|stretch| !holds_peak(stretch)).count());
+    values[start..].iter().position(|&value| value == peak).map(|place| start + place)
+}
+
 /// Whether no value is NaN or infinite.
 pub fn all_finite<T: Real>(values: &[T]) -> bool {
     vectorised!(values.iter().fold(true, |finite, value| finite & value.is_finite()))

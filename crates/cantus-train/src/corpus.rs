@@ -72,9 +72,26 @@ pub fn prompts(folder: &Path, language: Language) -> Result<Vec<Utterance>, Erro
     let present = files.filter(|(path, _)| path.is_file());
     present
         .map(|(path, text)| {
-            Ok(Utterance { samples: decode(&path)?.to_mono(), text: text.into(), language, speaker: String::new() })
+            Ok(Utterance {
+                samples: decode(&path)?.to_mono(),
+                text: text.into(),
+                language,
+                speaker: String::new(),
+            })
         })
         .collect()
+}
+
+/// The phones that a label of the sung sets stands for; none for a breath or a pause.
+pub fn sung_phones(label: &str) -> Vec<Phone> {
+    Phone::sequence(match label {
+        "ax" => "AH",
+        "dx" => "D",
+        "dr" => "D R",
+        "tr" => "T R",
+        "oh" => "AO",
+        other => other,
+    })
 }
 
 /// A set with the columns `path`, `phones` and `phone_ends`.
@@ -84,13 +101,7 @@ pub fn timed(folder: &Path) -> Result<Vec<Take>, Error> {
         for (name, end) in names.split(' ').zip(ends.split(' ')) {
             let end =
                 samples(end.parse().map_err(|cause| in_file(folder, cause))?).min(audio.len()).max(start);
-            let phones = Phone::sequence(match name {
-                "ax" => "AH",
-                "dx" => "D",
-                "dr" => "D R",
-                "tr" => "T R",
-                other => other,
-            });
+            let phones = sung_phones(name);
             let edge = |index: usize| start + (end - start) * index / phones.len();
             for (index, &phone) in phones.iter().enumerate() {
                 segments.push(Segment {

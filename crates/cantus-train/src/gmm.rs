@@ -63,17 +63,18 @@ fn script(utterance: &Utterance, pronouncers: &[Pronouncer]) -> Result<Script, E
     Ok(Script { lines: lines.collect::<Result<_, Error>>()? })
 }
 
-/// Trains models on speech from a flat start, and times every utterance's phones with them. An utterance that
-/// cannot hold its text gets no segments.
-pub fn time_phones(
+type Prepared = Vec<(Array2<f32>, Script)>;
+
+/// The models, and each utterance's features and script.
+fn from_flat_start(
     speech: &[&Utterance],
     pronouncers: &[Pronouncer],
     report: Report,
-) -> Result<Vec<Vec<Segment>>, Error> {
+) -> Result<(PhoneModels, Prepared), Error> {
     let prepare = |utterance: &&Utterance| {
         Ok((Cepstra::new()?.compute(&utterance.samples)?, script(utterance, pronouncers)?))
     };
-    let items: Vec<(Array2<f32>, Script)> = speech.par_iter().map(prepare).collect::<Result<_, Error>>()?;
+    let items: Prepared = speech.par_iter().map(prepare).collect::<Result<_, Error>>()?;
     let mut models = flat_start(items.iter().map(|item| &item.0))?;
     for (components, passes, thinning) in SPEECH_STAGES {
         models = models.split(components)?;
@@ -90,7 +91,26 @@ pub fn time_phones(
             report(&format!("speech, {components} components: {score:.2} a frame"));
         }
     }
+    Ok((models, items))
+}
 
+/// Trains models on clean speech and its transcripts, from a flat start.
+pub fn train_on_speech(
+    speech: &[&Utterance],
+    pronouncers: &[Pronouncer],
+    report: Report,
+) -> Result<PhoneModels, Error> {
+    Ok(from_flat_start(speech, pronouncers, report)?.0)
+}
+
+/// Trains such models, and times every utterance's phones with them. An utterance that cannot hold its text gets no
+/// segments.
+pub fn time_phones(
+    speech: &[&Utterance],
+    pronouncers: &[Pronouncer],
+    report: Report,
+) -> Result<Vec<Vec<Segment>>, Error> {
+    let (models, items) = from_flat_start(speech, pronouncers, report)?;
     let (scorer, units, grammar) = (models.scorer()?, models.units(), models.plain_grammar());
     let align = |(frames, script): &(Array2<f32>, Script)| {
         let graph = Graph::new(script, &units, &grammar)?;

@@ -8,6 +8,7 @@ pub mod lexicon;
 pub mod neural;
 mod recipe;
 pub mod take;
+mod text;
 
 pub use dice::Dice;
 pub use recipe::Recipe;

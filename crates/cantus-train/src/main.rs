@@ -38,6 +38,8 @@ struct Arguments {
 enum Step {
     /// Learns letter-to-sound models and packs the dictionaries
     Lexicons,
+    /// Estimates the n-gram models of words, phones and letters
+    Text,
     /// Trains a GMM on clean speech from a flat start, and times its phones
     Phones,
     /// Trains the GMM on song-like mixtures
@@ -58,6 +60,33 @@ enum Step {
         #[arg(long)]
         from: Option<PathBuf>,
     },
+    /// Trains the network that transcribes English, starting from neural.model in the models folder
+    Recogniser {
+        /// Updates
+        #[arg(long, default_value_t = 8000)]
+        steps: usize,
+        /// The highest learning rate
+        #[arg(long, default_value_t = 0.002)]
+        rate: f32,
+        /// Another model or a checkpoint to start from
+        #[arg(long)]
+        from: Option<PathBuf>,
+    },
+    /// Trains the network that hears the phones of all four languages for their identification
+    Language {
+        /// Updates
+        #[arg(long, default_value_t = 1250)]
+        steps: usize,
+        /// The network of the neural step to start from
+        #[arg(long)]
+        from: PathBuf,
+    },
+    /// Trains the network that detects singing, starting from neural.model in the models folder
+    Detector {
+        /// Updates
+        #[arg(long, default_value_t = 2500)]
+        steps: usize,
+    },
     /// Trains the melody and separation networks, starting from neural.model in the models folder
     Voice {
         /// Updates
@@ -68,6 +97,10 @@ enum Step {
     Listen,
 }
 
+fn network(path: &std::path::Path) -> anyhow::Result<cantus::acoustic::NeuralModel> {
+    AcousticModel::load(path)?.into_network().with_context(|| format!("{} is not a network", path.display()))
+}
+
 fn main() -> anyhow::Result<()> {
     let Arguments { data, work, models, threads, hold_out, step } = Arguments::parse();
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
@@ -76,21 +109,64 @@ fn main() -> anyhow::Result<()> {
     let report = |line: &str| eprintln!("{:5} s  {line}", started.elapsed().as_secs());
     match step {
         Step::Lexicons => recipe.lexicons(&report)?,
+        Step::Text => {
+            recipe.sounds_and_spellings(&report)?;
+            recipe.words(&report)?;
+        }
         Step::Phones => recipe.time_phones(&report)?,
         Step::Gmm { clips } => {
             let models = gmm::train_on_songs(&recipe.studio()?, clips, &report)?;
             AcousticModel::from_mixtures(models)?.save(recipe.models.join("gmm.model"))?;
         }
         Step::Neural { steps, rate, from } => {
-            let start = from.map(AcousticModel::load).transpose()?.and_then(AcousticModel::into_network);
+            let start = from
+                .map(AcousticModel::load)
+                .transpose()?
+                .and_then(AcousticModel::into_network)
+                .map(|model| model.network);
             let save =
                 |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("neural.model"))?);
             neural::train_phones(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
         }
+        Step::Recogniser { steps, rate, from } => {
+            let start = network(&from.unwrap_or(recipe.models.join("neural.model")))?;
+            let save =
+                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("recogniser.model"))?);
+            neural::train_sequences(
+                &recipe.english_studio()?,
+                start,
+                Schedule { steps, rate },
+                &save,
+                &report,
+            )?;
+        }
+        Step::Language { steps, from } => {
+            let save =
+                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("language.model"))?);
+            neural::train_sequences(
+                &recipe.language_studio()?,
+                network(&from)?,
+                Schedule { steps, rate: 0.0015 },
+                &save,
+                &report,
+            )?;
+        }
+        Step::Detector { steps } => {
+            let start = network(&recipe.models.join("neural.model"))?.network;
+            let save = |network| {
+                Ok(cantus::detect::Detector::from_network(network)?
+                    .save(recipe.models.join("detector.model"))?)
+            };
+            neural::train_detector(
+                &recipe.detector_studio()?,
+                start,
+                Schedule { steps, rate: 0.002 },
+                &save,
+                &report,
+            )?;
+        }
         Step::Voice { steps } => {
-            let start = AcousticModel::load(recipe.models.join("neural.model"))?
-                .into_network()
-                .context("neural.model is not a network")?;
+            let start = network(&recipe.models.join("neural.model"))?.network;
             let save = |model: VoiceModel| Ok(model.save(recipe.models.join("voice.model"))?);
             neural::train_voice(&recipe.studio()?, start, Schedule { steps, rate: 0.004 }, &save, &report)?;
         }

@@ -7,7 +7,7 @@ use cantus_lyrics::{Language, Lexicon, Pronouncer};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::augment::{Backings, Instruments, Part, Studio, Track, Voices};
+use crate::augment::{Backings, Instruments, Part, Studio, Style, Track, Voices};
 use crate::corpus::{self, Utterance};
 use crate::take::{Segment, Take};
 use crate::{Dice, Error, Report, gmm, lexicon};
@@ -39,8 +39,14 @@ impl Stored for PhoneTimes {
 }
 
 impl Recipe {
+    const VOICE_FORWARD: Style = Style { solo_share: 0.22, band_level: (-11.0, 3.0), ..Style::POP };
+
     fn lexicon_path(&self, language: Language) -> PathBuf {
         self.models.join(language.code()).with_extension("lexicon")
+    }
+
+    pub(crate) fn pronouncer(&self, language: Language) -> Result<Pronouncer, Error> {
+        Ok(Pronouncer::new(Lexicon::load(self.lexicon_path(language))?))
     }
 
     /// Builds and saves the lexicon of every language.
@@ -69,15 +75,17 @@ impl Recipe {
 
     /// Times the phones of all speech with models trained on it, and keeps the times in the work folder.
     pub fn time_phones(&self, report: Report) -> Result<(), Error> {
-        let pronouncer = |language| Ok(Pronouncer::new(Lexicon::load(self.lexicon_path(language))?));
-        let pronouncers = Language::ALL.into_iter().map(pronouncer).collect::<Result<Vec<_>, Error>>()?;
+        let pronouncers = Language::ALL
+            .into_iter()
+            .map(|language| self.pronouncer(language))
+            .collect::<Result<Vec<_>, Error>>()?;
         let sets = self.speech()?;
         let all: Vec<&Utterance> = sets.iter().flat_map(|set| &set.0).collect();
         Ok(PhoneTimes(gmm::time_phones(&all, &pronouncers, report)?).save(self.work.join("phone-times"))?)
     }
 
-    /// The studio that both acoustic models are trained in.
-    pub fn studio(&self) -> Result<Studio, Error> {
+    /// Speech and labelled singing, in all languages or in one.
+    fn voices(&self, language: Option<Language>) -> Result<Vec<Voices>, Error> {
         let mut times = PhoneTimes::load(self.work.join("phone-times"))?.0.into_iter();
         let mut voices = Vec::new();
         for (utterances, weight) in self.speech()? {
@@ -85,6 +93,7 @@ impl Recipe {
                 .into_iter()
                 .zip(&mut times)
                 .filter(|(utterance, _)| !(self.hold_out && corpus::is_held_out(&utterance.speaker)))
+                .filter(|(utterance, _)| language.is_none_or(|language| language == utterance.language))
                 .map(|(utterance, segments)| Take { samples: utterance.samples, segments });
             voices.push(Voices { takes: takes.collect(), weight, resung: 0.82 });
         }
@@ -93,12 +102,56 @@ impl Recipe {
             weight: 0.21,
             resung: 0.25,
         });
-        voices.push(Voices {
-            takes: corpus::unlabelled(&self.data.join("sung-makam"))?,
-            weight: 0.04,
-            resung: 0.0,
-        });
+        Ok(voices)
+    }
 
+    fn makam(&self, weight: f32) -> Result<Voices, Error> {
+        Ok(Voices { takes: corpus::unlabelled(&self.data.join("sung-makam"))?, weight, resung: 0.0 })
+    }
+
+    /// The studio that the aligner's models and the voice model are trained in.
+    pub fn studio(&self) -> Result<Studio, Error> {
+        self.with_band(
+            self.voices(None)?.into_iter().chain([self.makam(0.04)?]).collect(),
+            &[Part::Lead],
+            Style::POP,
+        )
+    }
+
+    /// The recogniser's studio: English alone, with the voice further forward.
+    pub fn english_studio(&self) -> Result<Studio, Error> {
+        let mut voices = self.voices(Some(Language::English))?;
+        // Few of Common Voice's sentences are English.
+        voices[2].weight /= 3.0;
+        self.with_band(voices, &[Part::Lead], Self::VOICE_FORWARD)
+    }
+
+    /// The language identifier's studio: the four languages more nearly alike.
+    pub fn language_studio(&self) -> Result<Studio, Error> {
+        let mut voices = self.voices(None)?;
+        for (kind, weight) in voices.iter_mut().zip([0.26, 0.03, 0.36, 0.01, 0.13, 0.11, 0.1]) {
+            (kind.weight, kind.resung) = (weight, kind.resung.min(0.6));
+        }
+        self.with_band(voices, &[Part::Lead], Self::VOICE_FORWARD)
+    }
+
+    /// The detector's studio: more real singing, longer notes, plainer recordings and traditional instruments.
+    pub fn detector_studio(&self) -> Result<Studio, Error> {
+        let mut voices = self.voices(None)?;
+        voices.last_mut().into_iter().for_each(|sung| sung.weight *= 1.6);
+        voices.push(self.makam(0.15)?);
+        let style = Style {
+            band_level: (-6.0, 8.0),
+            lone_lead_share: 0.08,
+            dry_share: 0.4,
+            mono_share: 0.5,
+            last_note: (0.4, 3.5),
+            ..Style::POP
+        };
+        self.with_band(voices, &[Part::Lead, Part::Folk], style)
+    }
+
+    fn with_band(&self, voices: Vec<Voices>, leads: &[Part], style: Style) -> Result<Studio, Error> {
         let mut backings = Vec::new();
         for package in corpus::entries(&self.work.join("music"))? {
             let tracks: Vec<Track> = corpus::entries(&package)?
@@ -110,7 +163,10 @@ impl Recipe {
         }
         let recorded: f32 = backings.iter().map(|kind| kind.weight).sum();
         backings.push(Backings { tracks: self.band(Part::Accompaniment)?, weight: recorded * 0.4 });
-        Studio::new(voices, backings, self.band(Part::Lead)?)
+        let leads = leads.iter().map(|&part| self.band(part)).collect::<Result<Vec<_>, _>>()?;
+        let mut studio = Studio::new(voices, backings, leads.into_iter().flatten().collect())?;
+        studio.style = style;
+        Ok(studio)
     }
 
     /// Plays the band's pieces, or reads them from an earlier run.

@@ -100,7 +100,7 @@ fn all_models_learn_the_toy_voice() {
     };
     neural::train_voice(
         &studio,
-        network.into_network().unwrap(),
+        network.into_network().unwrap().network,
         Schedule { steps: 8, rate: 0.05 },
         &keep,
         &|_| {},

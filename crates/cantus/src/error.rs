@@ -37,6 +37,9 @@ pub enum Error {
     /// The audio is past the limit.
     #[error("the audio is longer than {0} hours; split it into shorter parts")]
     TooLong(u32),
+    /// A file is past its limit, in megabytes.
+    #[error("it has more than {0} MB; check that it is the right file, or split it")]
+    TooLarge(usize),
     /// Azimuth separation was asked of audio without a stereo image.
     #[error("the azimuth method needs two channels that differ; use the neural or nmf method")]
     NotStereo,
@@ -56,24 +59,41 @@ pub enum Error {
     /// A pin's text cannot be read.
     #[error("{0:?} is not a pin; write LINE=TIME or LINE.WORD=TIME, such as 12.3=1:04.2")]
     PinSyntax(String),
-    /// A score matrix's labels cannot be used.
+    /// A score matrix's labels, or predictions to be scored, cannot be used.
     #[error("{0}")]
     Labels(String),
+    /// A line of a list or of a label file cannot be used.
+    #[error("line {line}: {problem}")]
+    Line {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong, and how to mend it.
+        problem: String,
+    },
+    /// The recordings are not enough to train on.
+    #[error("{0}")]
+    Training(String),
     /// The caller cancelled.
     #[error("cancelled")]
     Cancelled,
     /// Features could not be computed.
     #[error(transparent)]
     Features(#[from] cantus_features::Error),
-    /// A mixture could not be scored.
+    /// A classifier could not be fitted or used.
     #[error(transparent)]
-    Mixture(#[from] cantus_classify::Error),
+    Classifier(#[from] cantus_classify::Error),
     /// A network could not be run.
     #[error(transparent)]
     Network(#[from] cantus_nn::Error),
     /// The melody could not be tracked or the voice separated.
     #[error(transparent)]
     Separation(#[from] cantus_separate::Error),
+    /// A language model could not be estimated or read.
+    #[error(transparent)]
+    LanguageModel(#[from] cantus_lm::Error),
+    /// An estimate could not be compared with its reference.
+    #[error(transparent)]
+    Evaluation(#[from] cantus_eval::Error),
     /// The search failed.
     #[error(transparent)]
     Search(cantus_hmm::Error),

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use cantus_audio::Resampler;
+use cantus_features::song::{MidSide, RATE};
 
 use crate::{Audio, Error};
 
@@ -117,7 +118,6 @@ impl Pieces<'_> {
     }
 
     /// Their share of the whole, as far as that is known.
-    #[cfg_attr(not(feature = "align"), allow(dead_code))]
     pub fn progress(&self) -> f32 {
         self.expected_seconds.map_or(0.0, |whole| (self.seconds() / whole.max(1e-3)).min(1.0) as f32)
     }
@@ -143,7 +143,25 @@ impl Pieces<'_> {
     }
 }
 
+impl Input<'_> {
+    /// Maps the pieces at the models' rate, on all threads. Returns the results in order, and the duration.
+    pub(crate) fn map_pieces<T: Send>(
+        self,
+        margin: usize,
+        map: impl Fn(Piece) -> Result<T, Error> + Sync,
+    ) -> Result<(Vec<T>, f64), Error> {
+        let mut pieces = self.pieces(RATE, margin)?;
+        let results =
+            crate::parallel::map_stream(std::iter::from_fn(|| pieces.next_piece().transpose()), map)?;
+        Ok((results, pieces.seconds()))
+    }
+}
+
 impl Piece {
+    pub fn mid_side(&self) -> MidSide {
+        MidSide::from_interleaved(self.audio.samples(), self.audio.channels())
+    }
+
     /// Its own part in frames that are `hop` samples apart.
     pub fn own_frames(&self, hop: usize) -> Range<usize> {
         self.own.start / hop..self.own.end.div_ceil(hop)

@@ -1,38 +1,65 @@
-#![cfg_attr(all(feature = "align", feature = "separate", feature = "decode", feature = "models"), doc = include_str!("../README.md"))]
-#![cfg_attr(
-    not(all(feature = "align", feature = "separate", feature = "decode", feature = "models")),
-    doc = "Understands the singing voice."
-)]
+#![cfg_attr(feature = "default", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "default"), doc = "Understands the singing voice.")]
+// The pipelines share their plumbing, of which a smaller build uses only a part.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "align")]
 pub mod acoustic;
+#[cfg(feature = "adapt")]
+pub mod adapt;
 #[cfg(feature = "align")]
 mod align;
+pub mod detect;
 mod error;
 mod files;
-#[cfg(any(feature = "align", feature = "separate"))]
 mod input;
-#[cfg(any(feature = "align", feature = "separate"))]
+#[cfg(feature = "language")]
+pub mod language;
+#[cfg(feature = "decode")]
+mod list;
+mod listen;
 mod parallel;
+mod ranking;
+mod recording;
+mod rows;
+#[cfg(feature = "score")]
+pub mod score;
+#[cfg(feature = "search")]
+pub mod search;
 #[cfg(feature = "models")]
 mod shipped;
+#[cfg(feature = "singer")]
+pub mod singer;
 mod stored;
+#[cfg(feature = "transcribe")]
+pub mod transcribe;
 #[cfg(feature = "separate")]
 mod voice;
+mod whole_file;
 
 pub use cantus_audio::{self as audio, Audio};
 pub use cantus_lyrics::{self as lyrics, Format, Language, Lyrics, TimedLyrics};
 pub use {cantus_classify as classify, cantus_eval as eval, cantus_features as features, cantus_hmm as hmm};
-pub use {cantus_math as math, cantus_nn as nn, cantus_separate as separate, ndarray};
+pub use {cantus_lm as lm, cantus_math as math, cantus_nn as nn, cantus_separate as separate, ndarray};
 
 #[cfg(feature = "align")]
-pub use self::align::{Aligner, Heard, Options, Pin};
+pub use self::align::{Aligner, Options, Pin};
+pub use self::detect::Detector;
 pub use self::error::Error;
-pub use self::files::{read_dictionary, read_lyrics, write_whole};
-#[cfg(any(feature = "align", feature = "separate"))]
+pub use self::files::{
+    AUDIO_EXTENSIONS, LYRICS_EXTENSIONS, files_in, files_under, has_extension, read_dictionary, read_lyrics,
+    read_ngrams, with_corpus,
+};
 pub use self::input::{Input, MAX_HOURS};
+#[cfg(feature = "decode")]
+pub use self::list::{ListRow, parse_list, read_list};
+pub use self::listen::{Heard, Listener};
+pub use self::ranking::{Candidate, Ranking};
+pub use self::recording::Recording;
 #[cfg(feature = "models")]
-pub use self::shipped::{pronouncer, voice_model};
+pub use self::shipped::{language_of, phone_model, pronouncer, voice_model, word_model};
 pub use self::stored::Stored;
+#[cfg(feature = "transcribe")]
+pub use self::transcribe::Transcriber;
 #[cfg(feature = "separate")]
 pub use self::voice::{Method, Separator, Stems, solo_melody};
+pub use self::whole_file::{write_whole, write_whole_with};

@@ -1,7 +1,5 @@
 //! The uses of threads, and their plain twins for builds without the feature.
 
-#![cfg_attr(not(all(feature = "align", feature = "separate")), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "threads")]
 pub use rayon::{current_num_threads as threads, join};
 

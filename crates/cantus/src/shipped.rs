@@ -1,18 +1,29 @@
 //! The models that are compiled in.
 
-use cantus_lyrics::{Lexicon, Pronouncer};
+use std::sync::OnceLock;
 
+use cantus_lm::Model;
+use cantus_lyrics::{Lexicon, Pronouncer};
 use cantus_separate::VoiceModel;
 
-#[cfg(feature = "align")]
-use crate::{Aligner, acoustic::AcousticModel};
-use crate::{Error, Language, Stored};
+use crate::acoustic::AcousticModel;
+use crate::detect::Detector;
+use crate::{Error, Language, Listener, Lyrics, Stored};
 
-#[cfg(feature = "align")]
 impl AcousticModel {
-    /// The shipped network, which is the default.
+    /// The aligner's network, which knows four languages.
     pub fn neural() -> Result<Self, Error> {
         Self::from_bytes(cantus_models_align::NEURAL)
+    }
+
+    /// The transcriber's network, for English.
+    pub fn recogniser() -> Result<Self, Error> {
+        Self::from_bytes(cantus_models_transcribe::RECOGNISER)
+    }
+
+    /// The language identifier's network, which recognises the phones of four languages.
+    pub fn multilingual() -> Result<Self, Error> {
+        Self::from_bytes(cantus_models_language::NETWORK)
     }
 
     /// The shipped Gaussian mixtures.
@@ -20,37 +31,63 @@ impl AcousticModel {
         Self::from_bytes(cantus_models_align::GMM)
     }
 
-    /// `neural`, `gmm`, or the path of a model file.
+    /// `neural`, `recogniser`, `multilingual`, `gmm`, or the path of a model file.
     pub fn named(name: impl AsRef<std::path::Path>) -> Result<Self, Error> {
         match name.as_ref().to_str() {
             Some("neural") => Self::neural(),
+            Some("recogniser") => Self::recogniser(),
+            Some("multilingual") => Self::multilingual(),
             Some("gmm") => Self::gmm(),
             _ => Self::load(name),
         }
     }
 }
 
-#[cfg(feature = "align")]
-impl Aligner {
-    /// An aligner with the default model.
-    pub fn new(language: Language) -> Result<Self, Error> {
-        Self::with_model(AcousticModel::neural()?, language)
-    }
-
-    /// An aligner with any model and the shipped lexicon.
-    pub fn with_model(
-        model: impl Into<std::sync::Arc<AcousticModel>>,
-        language: Language,
-    ) -> Result<Self, Error> {
-        Ok(Self::from_parts(model, pronouncer(language)?))
+impl Detector {
+    /// The shipped network.
+    pub fn new() -> Result<Self, Error> {
+        Self::from_bytes(cantus_models_detect::DETECTOR)
     }
 }
 
-/// A pronouncer with the shipped lexicon of a language.
+impl Listener {
+    /// A listener with any model, and the shipped detector to say where somebody sings.
+    pub fn new(model: impl Into<Self>) -> Result<Self, Error> {
+        model.into().with_detector(Detector::new()?)
+    }
+}
+
+fn of_language<T: Stored>(files: &[(&str, &[u8])], language: Language) -> Result<T, Error> {
+    let file = files.iter().find(|(code, _)| *code == language.code());
+    T::from_bytes(file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?.1)
+}
+
+/// A pronouncer with the shipped lexicon of a language, which is loaded once.
 pub fn pronouncer(language: Language) -> Result<Pronouncer, Error> {
-    let lexicon = cantus_models_lexicon::LEXICONS.iter().find(|(code, _)| *code == language.code());
-    let (_, bytes) = lexicon.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?;
-    Ok(Pronouncer::new(Lexicon::from_bytes(bytes)?))
+    static LOADED: [OnceLock<Pronouncer>; Language::ALL.len()] = [const { OnceLock::new() }; _];
+    let load = || Ok(Pronouncer::new(of_language::<Lexicon>(&cantus_models_lexicon::LEXICONS, language)?));
+    once(&LOADED[language as usize], load).cloned()
+}
+
+fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    cell.get().map_or_else(|| load().map(|loaded| cell.get_or_init(|| loaded)), Ok)
+}
+
+/// The language that lyrics are written in, by their spelling. Too little to go by counts as English.
+pub fn language_of(lyrics: &Lyrics) -> Result<Language, Error> {
+    static LOADED: OnceLock<Vec<(Language, Model)>> = OnceLock::new();
+    let model = |language| Ok((language, of_language(&cantus_models_language::LETTERS, language)?));
+    Ok(lyrics.likeliest_language(once(&LOADED, || Language::ALL.into_iter().map(model).collect())?))
+}
+
+/// The shipped n-gram model of a language's phones.
+pub fn phone_model(language: Language) -> Result<Model, Error> {
+    of_language(&cantus_models_language::PHONES, language)
+}
+
+/// The shipped trigram model of English lyrics.
+pub fn word_model() -> Result<Model, Error> {
+    Model::from_bytes(cantus_models_words::ENGLISH)
 }
 
 /// The shipped model of melody tracking and separation.
@@ -58,10 +95,95 @@ pub fn voice_model() -> Result<VoiceModel, Error> {
     VoiceModel::from_bytes(cantus_models_separate::VOICE)
 }
 
+#[cfg(feature = "align")]
+impl crate::Aligner {
+    /// An aligner with the default model.
+    pub fn new(language: Language) -> Result<Self, Error> {
+        Self::with_model(AcousticModel::neural()?, language)
+    }
+
+    /// An aligner with any model or listener, and the shipped lexicon.
+    pub fn with_model(model: impl Into<Listener>, language: Language) -> Result<Self, Error> {
+        Ok(Self::from_parts(model, pronouncer(language)?))
+    }
+}
+
 #[cfg(feature = "separate")]
 impl crate::Separator {
     /// A separator with the shipped model.
     pub fn new(method: crate::Method) -> Result<Self, Error> {
         Ok(Self::from_parts(voice_model()?, method))
+    }
+}
+
+#[cfg(feature = "singer")]
+impl crate::singer::TimbreExtractor {
+    /// With the shipped models.
+    pub fn new() -> Result<Self, Error> {
+        Ok(Self::from_parts(crate::Separator::new(crate::Method::default())?, Detector::new()?))
+    }
+}
+
+#[cfg(feature = "language")]
+impl crate::language::Languages {
+    /// English, Spanish, French and German, labelled by their codes.
+    pub fn new() -> Result<Self, Error> {
+        let models =
+            Language::ALL.into_iter().map(|language| Ok((language.code().into(), phone_model(language)?)));
+        Ok(Self::from_phone_models(models.collect::<Result<Vec<_>, Error>>()?))
+    }
+}
+
+#[cfg(feature = "language")]
+impl crate::language::LanguageIdentifier {
+    /// With the shipped models and languages.
+    pub fn new() -> Result<Self, Error> {
+        Self::from_parts(Listener::new(AcousticModel::multilingual()?)?, crate::language::Languages::new()?)
+    }
+}
+
+#[cfg(feature = "transcribe")]
+impl crate::Transcriber {
+    /// Recognises English words with the shipped models.
+    pub fn new() -> Result<Self, Error> {
+        Self::of_words(
+            Listener::new(AcousticModel::recogniser()?)?,
+            word_model()?,
+            &pronouncer(Language::English)?,
+        )
+    }
+}
+
+#[cfg(feature = "search")]
+impl crate::search::Searcher {
+    /// With the shipped models.
+    pub fn new() -> Result<Self, Error> {
+        Self::from_parts(Listener::new(AcousticModel::recogniser()?)?, phone_model(Language::English)?)
+    }
+}
+
+#[cfg(feature = "search")]
+impl crate::search::Index {
+    /// Adds every `.txt` and `.lrc` file in and below a folder, named by its path and pronounced in its own language.
+    /// Returns how many were added, and the errors of those that were left out.
+    pub fn add_folder(&mut self, folder: &std::path::Path) -> Result<(usize, Vec<Error>), Error> {
+        let mut left_out = Vec::new();
+        let files = crate::files_under(folder, &crate::LYRICS_EXTENSIONS)?;
+        for batch in files.chunks(512) {
+            let read = |path| {
+                Ok::<_, Error>(
+                    crate::read_lyrics(path).and_then(|lyrics| Ok((language_of(&lyrics)?, lyrics))),
+                )
+            };
+            for (path, song) in batch.iter().zip(crate::parallel::map_stream(batch.iter().map(Ok), read)?) {
+                match song {
+                    Ok((language, lyrics)) => {
+                        self.add(&path.to_string_lossy(), &lyrics, &pronouncer(language)?)?
+                    }
+                    Err(error) => left_out.push(error),
+                }
+            }
+        }
+        Ok((files.len() - left_out.len(), left_out))
     }
 }

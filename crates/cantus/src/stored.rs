@@ -8,8 +8,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::files::read_with;
 use crate::{Error, write_whole};
 
-const MAGIC: &[u8; 6] = b"CANTUS";
-const LARGEST_FILE: usize = 256 << 20;
+pub(crate) const MAGIC: &[u8; 6] = b"CANTUS";
+const LARGEST_FILE: usize = 1 << 30;
 
 /// A model with a versioned file format that is checked on load.
 pub trait Stored: Serialize + DeserializeOwned {
@@ -34,7 +34,7 @@ pub trait Stored: Serialize + DeserializeOwned {
         let damaged = || Error::Model(format!("the {name} is damaged or cut off; copy or train it again"));
         let rest = bytes.strip_prefix(MAGIC).and_then(|rest| rest.strip_prefix(&Self::KIND));
         let rest = rest.ok_or_else(|| {
-            Error::Model(format!("it is not a Cantus {name}; use a file made by cantus-train"))
+            Error::Model(format!("it is not a Cantus {name}; check the path and the kind of file"))
         })?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (content, checksum) = rest.split_last_chunk().ok_or_else(damaged)?;
@@ -63,6 +63,12 @@ pub trait Stored: Serialize + DeserializeOwned {
 impl Stored for cantus_lyrics::Lexicon {
     const KIND: [u8; 2] = *b"LX";
     const NAME: &str = "lexicon";
+    const VERSION: u32 = 1;
+}
+
+impl Stored for cantus_lm::Model {
+    const KIND: [u8; 2] = *b"LM";
+    const NAME: &str = "language model";
     const VERSION: u32 = 1;
 }
 

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
-use cantus::eval::{OnsetErrors, TOLERANCE, line_error};
+use cantus::eval::{OnsetErrors, TOLERANCE};
 use cantus::{Aligner, Heard, Language, Method, Options, Separator, TimedLyrics};
-use cantus_benches::{Song, errors, mean, songs};
+use cantus_benches::{Song, errors, line_error, mean, songs};
 use clap::Parser;
 use rayon::prelude::*;
 
 /// Measures the aligner on real songs.
 #[derive(Parser)]
 struct Arguments {
-    /// The folder of data sets
+    /// The folder of data sets, or the root of JamendoLyrics as published
     data: PathBuf,
     /// neural, gmm, or a model file
     #[arg(long, default_value = "neural")]
@@ -40,25 +40,14 @@ struct Run {
 
 impl Run {
     fn new(song: Song, model: &Arc<AcousticModel>, separate: Option<Method>) -> Result<Self> {
-        let mut aligner = Aligner::with_model(model.clone(), song.language)?;
+        let mut listener = cantus::Listener::from(model.clone());
         if let Some(method) = separate {
-            aligner = aligner.with_separator(Separator::new(method)?);
+            listener = listener.with_separator(Separator::new(method)?);
         }
+        let aligner = Aligner::with_model(listener, song.language)?;
         let heard = aligner.listen(cantus::audio::Decoder::open(&song.path)?, Options::default())?;
         let timed = aligner.place(&heard, &song.lyrics, Options::default())?;
         Ok(Self { errors: errors(&song.words, &timed)?, song, aligner, heard, timed })
-    }
-
-    fn line_error(&self) -> Result<f64> {
-        let (mut words, mut reference) = (self.song.words.as_slice(), Vec::new());
-        for line in &self.timed.lines {
-            reference.push(words[0].start..words[line.words.len() - 1].end);
-            words = &words[line.words.len()..];
-        }
-        Ok(line_error(
-            &reference,
-            &self.timed.lines.iter().map(|line| line.start..line.end).collect::<Vec<_>>(),
-        )?)
     }
 }
 
@@ -81,7 +70,8 @@ fn print_songs(runs: &[Run]) -> Result<()> {
     for (name, group) in
         each.chain([("**English**".into(), english), ("**All**".into(), runs.iter().collect())])
     {
-        let lines = group.iter().map(|run| run.line_error()).collect::<Result<Vec<_>>>()?;
+        let lines =
+            group.iter().map(|run| line_error(&run.song.words, &run.timed)).collect::<Result<Vec<_>>>()?;
         println!(
             "| {name} | {} | {:.2} |",
             cells(&group.iter().map(|run| run.errors).collect::<Vec<_>>()),

@@ -23,8 +23,10 @@ pub fn read(path: impl AsRef<Path>) -> Result<Audio, Error> {
 pub struct Decoder {
     track: TrackReader,
     rate: u32,
+    channels: usize,
     /// Taken when the track ends.
     resampler: Option<Resampler>,
+    mixed: Vec<f32>,
     block: Vec<f32>,
 }
 
@@ -47,7 +49,7 @@ impl Decoder {
         let track = TrackReader::open(source::Source::new(reader)?)?;
         let rate = track.rate();
         let resampler = Some(Resampler::new(track.channels(), rate, rate)?);
-        Ok(Self { track, rate, resampler, block: Vec::new() })
+        Ok(Self { channels: track.channels(), track, rate, resampler, mixed: Vec::new(), block: Vec::new() })
     }
 
     /// Delivers samples at `rate` hertz. Call it before reading.
@@ -58,6 +60,13 @@ impl Decoder {
         Ok(self)
     }
 
+    /// Delivers the mean of the channels, which spares resampling each. Call it before reading.
+    pub fn mono(mut self) -> Result<Self, Error> {
+        self.resampler = Some(Resampler::new(1, self.track.rate(), self.rate)?);
+        self.channels = 1;
+        Ok(self)
+    }
+
     /// The rate of the delivered samples in hertz.
     pub fn rate(&self) -> u32 {
         self.rate
@@ -65,7 +74,7 @@ impl Decoder {
 
     /// The number of channels.
     pub fn channels(&self) -> usize {
-        self.track.channels()
+        self.channels
     }
 
     /// The duration in seconds that the container states or implies. Only decoding gives the exact one.
@@ -76,13 +85,20 @@ impl Decoder {
     /// The next interleaved samples, or `None` after the end of an intact stream.
     pub fn next_block(&mut self) -> Result<Option<&[f32]>, Error> {
         self.block.clear();
+        let channels = self.track.channels();
         while self.block.is_empty() {
             let Some(mut resampler) = self.resampler.take() else { return Ok(None) };
             match self.track.next_block() {
                 Ok(None) => resampler.finish(&mut self.block)?,
                 more => {
-                    let pushed =
-                        more.and_then(|samples| resampler.push(samples.unwrap_or_default(), &mut self.block));
+                    let pushed = more.map(Option::unwrap_or_default).and_then(|mut samples| {
+                        if self.channels < channels {
+                            self.mixed.clear();
+                            crate::audio::append_mean(samples, channels, &mut self.mixed);
+                            samples = &self.mixed;
+                        }
+                        resampler.push(samples, &mut self.block)
+                    });
                     self.resampler = Some(resampler);
                     pushed?;
                 }

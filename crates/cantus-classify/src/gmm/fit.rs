@@ -8,7 +8,7 @@ use crate::{BLOCK, Error, KMeansParams, require, training_mean};
 const LEAST_VARIANCE: f64 = 1e-10;
 
 /// The settings of a fit by expectation maximisation (Dempster, Laird and Rubin, 1977), started from k-means.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct GmmParams {
     /// The number of components.
     pub components: usize,
@@ -26,7 +26,7 @@ pub struct GmmParams {
 
 impl GmmParams {
     /// `components` diagonal Gaussians, up to 100 steps, a tolerance of 0.001 and a floor of 0.0001.
-    pub fn new(components: usize) -> Self {
+    pub const fn new(components: usize) -> Self {
         Self {
             components,
             covariance: Covariance::Diagonal,
@@ -43,12 +43,7 @@ impl GmmParams {
             self.variance_floor > 0.0 && self.variance_floor <= 1.0,
             "variance_floor must be above 0 and at most 1",
         )?;
-        let mean = training_mean(frames)?;
-        let mut variance = Array1::<f64>::zeros(mean.len());
-        for frame in frames.rows() {
-            ndarray::azip!((sum in &mut variance, x in frame, mean in &mean) *sum += (x.widen() - mean).powi(2));
-        }
-        variance /= frames.nrows() as f64;
+        let variance = crate::variances(frames, &training_mean(frames)?);
         let floor = variance.mapv(|variance| (variance * self.variance_floor).max(LEAST_VARIANCE));
 
         let mut model = self.start(frames, &(variance + &floor), &floor)?;

@@ -148,6 +148,19 @@ impl<T: Real> Gmm<T> {
         Ok(())
     }
 
+    /// The same mixture around other means.
+    pub fn with_means(&self, means: Array2<T>) -> Result<Self, Error> {
+        Parameters { means, ..self.parameters.clone() }.try_into()
+    }
+
+    /// Moves each mean towards its share of `frames`, as far as they outweigh `relevance` frames at the old mean
+    /// (maximum a posteriori; Reynolds, Quatieri and Dunn, 2000).
+    pub fn adapted(&self, frames: ArrayView2<T>, relevance: f64) -> Result<Self, Error> {
+        let mut stats = GmmStats::new(self);
+        stats.add(self, frames, None)?;
+        stats.adapt(self, relevance)
+    }
+
     /// Grows the mixture to `components` by halving the heaviest component again and again, with the halves'
     /// means 0.2 standard deviations to each side, as HTK does.
     pub fn split(&self, components: usize) -> Result<Self, Error> {

@@ -79,6 +79,17 @@ impl GmmStats {
         self.log_likelihood
     }
 
+    /// The model with adapted means, as [`Gmm::adapted`] gives it.
+    pub fn adapt<T: Real>(&self, model: &Gmm<T>, relevance: f64) -> Result<Gmm<T>, Error> {
+        self.check_shape(model.coefficients.t().dim())?;
+        require(relevance > 0.0 && relevance.is_finite(), "the relevance must be positive")?;
+        let old = (&model.means() - &model.terms.origin).mapv(Real::widen);
+        let sums = old * relevance + self.sums.slice(s![.., 1..=model.dimensions()]);
+        model.with_means(
+            (sums / (&self.sums.slice(s![.., ..1]) + relevance)).mapv(T::of) + &model.terms.origin,
+        )
+    }
+
     /// The re-estimated model. No variance falls below its dimension's `floor`.
     pub fn update<T: Real>(&self, model: &Gmm<T>, floor: ArrayView1<f64>) -> Result<Gmm<T>, Error> {
         self.check_shape(model.coefficients.t().dim())?;

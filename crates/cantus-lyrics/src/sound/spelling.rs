@@ -9,6 +9,9 @@ use crate::Language;
 
 /// Lower case, composed accents, one kind of apostrophe, and no invisible characters.
 pub fn fold(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_ascii_lowercase().replace('`', "'");
+    }
     let plain = word.chars().filter_map(|letter| match letter {
         '’' | '‘' | 'ʼ' | '`' | '´' | '′' => Some('\''),
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,

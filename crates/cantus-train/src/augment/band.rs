@@ -29,6 +29,9 @@ const LEAD_PROGRAMS: [i32; 36] = [
     73, 75, 78, 79, 80, 80, 81, 81, 84, 110,
 ];
 
+/// Lutes, zithers, fiddles, flutes and reeds.
+const FOLK_PROGRAMS: [i32; 16] = [15, 24, 24, 40, 41, 72, 73, 74, 75, 77, 104, 106, 107, 109, 110, 111];
+
 /// What the band plays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -36,6 +39,8 @@ pub enum Part {
     Accompaniment,
     /// One instrument playing a tune, with bends and vibrato.
     Lead,
+    /// The same on an instrument of traditional music.
+    Folk,
 }
 
 /// A General MIDI sound font.
@@ -118,8 +123,8 @@ impl Arrangement<'_> {
         }
     }
 
-    fn lead(&mut self, seconds: f32) {
-        let program = *self.dice.pick(&LEAD_PROGRAMS);
+    fn lead(&mut self, programs: &[i32], seconds: f32) {
+        let program = *self.dice.pick(programs);
         self.instrument(0, program, 0.25);
         let (octave, vibrato) = (12 * (1 + self.dice.below(3) as i32), self.dice.between(-0.2, 0.6).max(0.0));
         let (mut start, mut degree) = (0.0, 0);
@@ -157,8 +162,8 @@ impl Instruments {
             .collect();
         let mut piece =
             Arrangement { events: Vec::new(), tonic: 38 + dice.below(10) as i32, eighth, chords, dice };
-        if part == Part::Lead {
-            piece.lead(seconds);
+        if part != Part::Accompaniment {
+            piece.lead(if part == Part::Folk { &FOLK_PROGRAMS } else { &LEAD_PROGRAMS }, seconds);
         } else {
             for channel in 0..=piece.dice.below(2) as i32 {
                 let density = piece.dice.between(0.3, 1.0);

@@ -177,11 +177,8 @@ pub fn produce(take: &Take, dice: &mut Dice) -> MidSide {
     sound
 }
 
-/// Sometimes limits, dulls or folds the whole mix to mono.
+/// Sometimes limits or dulls the whole mix.
 pub fn master(song: &mut MidSide, dice: &mut Dice) {
-    if dice.chance(0.15) {
-        song.side.fill(0.0);
-    }
     if dice.chance(0.25) {
         saturate(&mut song.mid, dice.between(0.1, 0.35));
     }

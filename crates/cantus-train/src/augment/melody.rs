@@ -37,6 +37,7 @@ pub struct Singer {
     /// Semitones of slow drift; large for half-spoken styles.
     unsteadiness: f32,
     melisma: f32,
+    last_note: (f32, f32),
 }
 
 fn manner(phone: Phone) -> Manner {
@@ -48,7 +49,7 @@ fn manner(phone: Phone) -> Manner {
 }
 
 impl Singer {
-    pub fn new(dice: &mut Dice) -> Self {
+    pub fn new(last_note: (f32, f32), dice: &mut Dice) -> Self {
         let tonic = dice.ratio(115.0, 440.0);
         Self {
             timbre: Timbre::new(tonic, dice),
@@ -60,12 +61,15 @@ impl Singer {
             vibrato_hertz: dice.between(4.5, 7.0),
             unsteadiness: if dice.chance(0.12) { dice.between(0.6, 2.0) } else { dice.ratio(0.06, 0.4) },
             melisma: dice.between(0.1, 0.8),
+            last_note,
         }
     }
 
     fn seconds(&self, manner: Manner, spoken: f32, ends_phrase: bool, dice: &mut Dice) -> f32 {
         match manner {
-            Manner::Vowel if ends_phrase && dice.chance(0.7) => dice.ratio(0.2, 2.4),
+            Manner::Vowel if ends_phrase && dice.chance(0.7) => {
+                dice.ratio(self.last_note.0, self.last_note.1)
+            }
             Manner::Vowel => {
                 // Stressed vowels are long in speech, and tend to get the long notes.
                 let beats = dice.pick(if spoken > 0.09 {

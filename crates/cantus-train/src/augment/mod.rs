@@ -9,6 +9,7 @@ mod band;
 mod effects;
 mod melody;
 mod reverb;
+mod style;
 mod vocoder;
 
 use cantus::acoustic::MidSide;
@@ -17,6 +18,7 @@ pub use self::backing::Track;
 pub use self::band::{Instruments, Part};
 use self::melody::Singer;
 use self::reverb::Rooms;
+pub use self::style::Style;
 use crate::take::{Segment, Take, samples};
 use crate::{Dice, Error};
 
@@ -49,6 +51,8 @@ pub struct Studio {
     backings: Vec<Backings>,
     leads: Vec<Track>,
     rooms: Rooms,
+    /// What its songs are like.
+    pub style: Style,
 }
 
 impl Studio {
@@ -64,14 +68,14 @@ impl Studio {
         if voices.is_empty() || backings.is_empty() || leads.is_empty() {
             return Err(Error::Data("a studio needs voices, backings and leads".into()));
         }
-        Ok(Self { voices, backings, leads, rooms: Rooms::new() })
+        Ok(Self { voices, backings, leads, rooms: Rooms::new(), style: Style::POP })
     }
 
     /// A dry solo voice of `length` samples, at most [`LONGEST_TAKE`], with rests between its phrases.
     pub fn sing(&self, length: usize, dice: &mut Dice) -> Result<Take, Error> {
         let length = length.min(LONGEST_TAKE);
         let kind = dice.weighted(&self.voices, |kind| kind.weight);
-        let singer = dice.chance(kind.resung).then(|| Singer::new(dice));
+        let singer = dice.chance(kind.resung).then(|| Singer::new(self.style.last_note, dice));
         let speed = dice.ratio(0.72, 1.2);
         let (mut take, mut next) = (Take::default(), dice.below(kind.takes.len()));
         let skipped = dice.below(samples(1.0));
@@ -97,27 +101,45 @@ impl Studio {
 
     /// A finished stereo mix of the take, as long as it is.
     pub fn mix(&self, take: &Take, dice: &mut Dice) -> MidSide {
-        let [mut song, band] = self.stems(take, dice);
+        self.mix_in_room(take, !dice.chance(self.style.dry_share), dice)
+    }
+
+    /// The same, with or without reverberation on the voice.
+    pub fn mix_in_room(&self, take: &Take, rings: bool, dice: &mut Dice) -> MidSide {
+        let [mut song, band] = self.stems_in_room(take, rings, dice);
         backing::add(&mut song, &band, 1.0);
+        if dice.chance(self.style.mono_share) {
+            song.side.fill(0.0);
+        }
         effects::master(&mut song, dice);
         song
     }
 
     /// The produced voice and a band, at their levels in a mix.
     pub fn stems(&self, take: &Take, dice: &mut Dice) -> [MidSide; 2] {
-        let voice = self.rooms.play(effects::produce(take, dice), dice);
+        self.stems_in_room(take, !dice.chance(self.style.dry_share), dice)
+    }
+
+    fn stems_in_room(&self, take: &Take, rings: bool, dice: &mut Dice) -> [MidSide; 2] {
+        let dry = effects::produce(take, dice);
+        let voice = if rings { self.rooms.play(dry, dice) } else { dry };
         let mut band = self.backing(take.samples.len(), dice);
         effects::equalise_both(&mut band, 7.0, dice);
         if dice.chance(0.15) {
             backing::hush(&mut band, dice);
         }
-        let level = if dice.chance(0.06) { dice.gain(-45.0, -12.0) } else { dice.gain(-9.0, 7.0) };
+        let (low, high) =
+            if dice.chance(self.style.solo_share) { (-45.0, -12.0) } else { self.style.band_level };
+        let level = dice.gain(low, high);
         let gain = level / backing::level(&band);
         band.mid.iter_mut().chain(&mut band.side).for_each(|sample| *sample *= gain);
         [voice, band]
     }
 
     fn backing(&self, length: usize, dice: &mut Dice) -> MidSide {
+        if self.style.lone_lead_share > 0.0 && dice.chance(self.style.lone_lead_share) {
+            return dice.pick(&self.leads).excerpt(length, dice);
+        }
         let excerpt = |dice: &mut Dice| {
             let tracks = &dice.weighted(&self.backings, |kind| kind.weight).tracks;
             dice.pick(tracks).excerpt(length, dice)

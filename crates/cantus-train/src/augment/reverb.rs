@@ -72,11 +72,8 @@ impl Rooms {
         Self { responses: (0..ROOMS).map(response).collect(), forward, inverse }
     }
 
-    /// Adds one room's answer to the sound, or leaves it dry.
+    /// Adds one room's answer to the sound.
     pub fn play(&self, mut sound: MidSide, dice: &mut Dice) -> MidSide {
-        if dice.chance(0.12) {
-            return sound;
-        }
         let (dry, wet) = (spectrum(&*self.forward, &sound.mid), dice.gain(-22.0, -3.0) / SIZE as f32);
         let mut answer = self.inverse.make_output_vec();
         for (channel, response) in

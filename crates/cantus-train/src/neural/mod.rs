@@ -2,14 +2,17 @@
 
 mod backward;
 mod descent;
+mod detector;
 mod optimiser;
 mod phones;
+mod sequence;
 mod voice;
 
 use cantus_nn::{Layer, Shape};
 
 pub use self::descent::Schedule;
-pub use self::phones::train_phones;
+pub use self::detector::train_detector;
+pub use self::phones::{train_phones, train_sequences};
 pub use self::voice::train_voice;
 use crate::Dice;
 
@@ -28,6 +31,10 @@ fn random_layer(shape: Shape, dice: &mut Dice) -> Result<Layer, cantus_nn::Error
         (0..fan_in * shape.outputs).map(|_| spread * dice.normal()).collect(),
         vec![0.0; shape.outputs],
     )
+}
+
+fn logistic(logit: f32) -> f32 {
+    (1.0 + (-logit.max(-15.0)).exp()).recip()
 }
 
 /// An output layer.

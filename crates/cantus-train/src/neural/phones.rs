@@ -1,33 +1,40 @@
-//! The aligner's network, trained by frame cross-entropy.
+//! The networks of phones: the aligner's, trained frame by frame, and the recogniser's, trained on sequences.
 
 use cantus::acoustic::{NeuralModel, Spectra};
 use cantus_nn::{Network, Shape};
 use ndarray::{Array2, s};
+use rayon::prelude::*;
 
 use super::descent::{Pass, descend};
+use super::sequence::Sequences;
 use super::{Schedule, linear, random_layer};
 use crate::augment::Studio;
 use crate::take::{Label, samples};
 use crate::{Dice, Error, Report};
 
+const WIDTH: usize = 256;
 const CLIP: usize = samples(7.0);
 const TAKES_PER_SHARE: usize = 4;
 /// Singing a take costs more than mixing it, so each is mixed more than once.
 const MIXES_PER_TAKE: usize = 2;
+/// The weight of the frames' loss beside that of the sequence, which keeps the outputs near posteriors.
+const FRAME_WEIGHT: f32 = 0.03;
+
+/// A residual time-delay layer.
+pub(super) fn over_time(dilation: usize) -> Shape {
+    Shape { taps: 3, dilation, normalise: true, residual: true, ..Shape::dense(WIDTH, WIDTH) }
+}
 
 /// Four convolutions over time and frequency, which make small shifts of pitch and formants look alike, then
 /// residual time-delay layers that widen the view.
 fn shapes() -> Vec<Shape> {
     const CHANNELS: usize = 32;
-    const WIDTH: usize = 256;
     let over_bands = |inputs, channels, bands, stride| Shape {
         span: bands * channels,
         step: stride * channels,
         taps: 3,
         ..Shape::dense(inputs, CHANNELS)
     };
-    let over_time =
-        |dilation| Shape { taps: 3, dilation, normalise: true, residual: true, ..Shape::dense(WIDTH, WIDTH) };
     let [half, quarter] = [2, 4].map(|part| Spectra::BANDS / part * CHANNELS);
     let mut shapes = vec![over_bands(Spectra::WIDTH, 2, 6, 2), over_bands(half, CHANNELS, 4, 2)];
     shapes.extend([1, 2].map(|dilation| Shape {
@@ -72,6 +79,41 @@ fn cross_entropy(logits: &mut [f32], labels: &[Label], figures: &mut [f64]) {
     }
 }
 
+/// Runs one share of a step. Returns the frames of each class, and then the loss.
+fn learn_clips(
+    studio: &Studio,
+    sequences: Option<&Sequences>,
+    pass: &mut Pass,
+    dice: &mut Dice,
+) -> Result<Vec<f64>, Error> {
+    let (mut figures, mut spectra) = (vec![0.0; NeuralModel::CLASSES + 1], Spectra::new()?);
+    for _ in 0..TAKES_PER_SHARE {
+        let take = studio.sing(CLIP, dice)?;
+        let labels = take.labels(Spectra::HOP, |phone| NeuralModel::classes(phone).len());
+        for _ in 0..MIXES_PER_TAKE {
+            let mut features = spectra.compute(&studio.mix(&take, dice))?;
+            mask_bands(&mut features, dice);
+            let mut flow = pass.forward(features)?;
+            let (whole, before) =
+                (sequences.map(|all| all.gradient(&flow, &take)), figures[NeuralModel::CLASSES]);
+            cross_entropy(&mut flow, &labels, &mut figures);
+            if let Some(whole) = whole {
+                let (loss, gradient) = whole.unwrap_or_default();
+                flow.iter_mut().for_each(|slope| *slope *= FRAME_WEIGHT);
+                cantus_math::add_scaled(&mut flow, 1.0, &gradient);
+                figures[NeuralModel::CLASSES] = before + loss;
+            }
+            pass.backward(flow)?;
+        }
+    }
+    Ok(figures)
+}
+
+fn loss_line(step: usize, schedule: Schedule, figures: &[f64]) -> String {
+    let (frames, loss) = figures.split_at(NeuralModel::CLASSES);
+    format!("step {step} of {}: loss {:.3}", schedule.steps, loss[0] / cantus_math::sum(frames))
+}
+
 /// Trains a new model or goes on from `start`, each step on 16 clips of 7 s, and hands `checkpoint` the model now
 /// and then and at the end.
 pub fn train_phones(
@@ -87,29 +129,37 @@ pub fn train_phones(
         Some(network) => network.into(),
         None => shapes().into_iter().map(|shape| random_layer(shape, dice)).collect::<Result<_, _>>()?,
     };
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| {
-        let (mut figures, mut spectra) = (vec![0.0; NeuralModel::CLASSES + 1], Spectra::new()?);
-        for _ in 0..TAKES_PER_SHARE {
-            let take = studio.sing(CLIP, dice)?;
-            let labels = take.labels(Spectra::HOP, |phone| NeuralModel::classes(phone).len());
-            for _ in 0..MIXES_PER_TAKE {
-                let mut features = spectra.compute(&studio.mix(&take, dice))?;
-                mask_bands(&mut features, dice);
-                let mut flow = pass.forward(features)?;
-                cross_entropy(&mut flow, &labels, &mut figures);
-                pass.backward(flow)?;
-            }
-        }
-        Ok(figures)
-    };
+    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, None, pass, dice);
     let mut counts = vec![1.0; NeuralModel::CLASSES];
     descend([layers], purpose, schedule, share, |step, [network], figures| {
-        let (frames, loss) = figures.split_at(NeuralModel::CLASSES);
-        report(&format!("step {step} of {}: loss {:.3}", schedule.steps, loss[0] / cantus_math::sum(frames)));
-        cantus_math::add_scaled(&mut counts, 1.0, frames);
+        report(&loss_line(step, schedule, figures));
+        cantus_math::add_scaled(&mut counts, 1.0, figures);
         checkpoint(NeuralModel {
             network,
             priors: counts.iter().map(|count| (count / cantus_math::sum(&counts)) as f32).collect(),
         })
     })
+}
+
+/// Trains a model further, to tell whole sequences of phones apart. The rest is as in [`train_phones`].
+pub fn train_sequences(
+    studio: &Studio,
+    start: NeuralModel,
+    schedule: Schedule,
+    checkpoint: &dyn Fn(NeuralModel) -> Result<(), Error>,
+    report: Report,
+) -> Result<(), Error> {
+    let examples = (0..1500).into_par_iter().map(|index| studio.sing(CLIP, &mut Dice::new("bigram", index)));
+    let sequences = Sequences::new(&start, &examples.collect::<Result<Vec<_>, _>>()?);
+    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, Some(&sequences), pass, dice);
+    descend(
+        [start.network.into()],
+        &format!("{} sequences", schedule.steps),
+        schedule,
+        share,
+        |step, [network], figures| {
+            report(&loss_line(step, schedule, figures));
+            checkpoint(NeuralModel { network, priors: start.priors.clone() })
+        },
+    )
 }

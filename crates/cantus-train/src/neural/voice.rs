@@ -8,7 +8,7 @@ use cantus_nn::{Layer, Network, Shape};
 use ndarray::{Array2, ArrayView2, s};
 
 use super::descent::{Pass, descend};
-use super::{Schedule, linear, random_layer};
+use super::{Schedule, linear, logistic, random_layer};
 use crate::augment::Studio;
 use crate::take::{Take, samples};
 use crate::{Dice, Error, Report};
@@ -74,10 +74,6 @@ fn pitch_targets(take: &Take) -> Result<Array2<f32>, Error> {
         }
     }
     Ok(targets)
-}
-
-fn logistic(logit: f32) -> f32 {
-    (1.0 + (-logit.max(-15.0)).exp()).recip()
 }
 
 /// Returns the pitch loss and the error in decibels of the masked mixture.

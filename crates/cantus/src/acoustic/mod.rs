@@ -2,10 +2,9 @@
 
 mod neural;
 
-use cantus_classify::GmmBank;
-use cantus_hmm::PhoneModels;
+use cantus_hmm::{PhoneModels, PhoneScorer};
 use cantus_lyrics::Phone;
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 pub use self::neural::NeuralModel;
@@ -20,7 +19,7 @@ enum Parameters {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Kind {
-    Gmm(PhoneModels, Box<GmmBank<f32>>),
+    Gmm(PhoneModels, PhoneScorer),
     Neural(NeuralModel),
 }
 
@@ -58,7 +57,7 @@ impl From<AcousticModel> for Parameters {
 impl AcousticModel {
     /// Wraps phone models trained on [`Cepstra`].
     pub fn from_mixtures(models: PhoneModels) -> Result<Self, Error> {
-        let scorer = Box::new(models.scorer()?);
+        let scorer = models.scorer()?;
         if models.phones() != Phone::COUNT || models.mixtures()[0].dimensions() != Cepstra::WIDTH {
             return Err(Error::Model("the mixtures are for other phones or features".into()));
         }
@@ -72,8 +71,26 @@ impl AcousticModel {
     }
 
     /// The network, if the model is one.
-    pub fn into_network(self) -> Option<cantus_nn::Network> {
-        if let Kind::Neural(model) = self.0 { Some(model.network) } else { None }
+    pub fn into_network(self) -> Option<NeuralModel> {
+        if let Kind::Neural(model) = self.0 { Some(model) } else { None }
+    }
+
+    /// The phone models, if the model is made of mixtures.
+    pub fn mixtures(&self) -> Option<&PhoneModels> {
+        if let Kind::Gmm(models, _) = &self.0 { Some(models) } else { None }
+    }
+
+    /// The log odds of a voice in each frame of [`Self::score`].
+    pub(crate) fn voice_odds(&self, scores: ArrayView2<f32>) -> Vec<f32> {
+        let (offsets, phones) = match &self.0 {
+            Kind::Gmm(..) => (vec![0.0; scores.ncols()], Phone::COUNT * PhoneModels::STATES),
+            Kind::Neural(model) => (model.offsets(), NeuralModel::NO_VOICE),
+        };
+        let mut logs = &scores + &ndarray::aview1(&offsets);
+        let odds = |row: &mut [f32]| {
+            cantus_math::softmax(&mut row[..phones]) - cantus_math::softmax(&mut row[phones..])
+        };
+        logs.as_slice_mut().unwrap_or_default().chunks_exact_mut(offsets.len()).map(odds).collect()
     }
 
     /// The samples from one frame to the next. Frame `i` is centred on sample `i * hop`.

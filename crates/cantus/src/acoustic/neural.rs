@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use cantus_hmm::{State, Unit};
 use cantus_lyrics::Phone;
 use cantus_nn::Network;
 use ndarray::{Array2, ArrayView2};
@@ -30,6 +31,25 @@ impl NeuralModel {
     /// The class of frames in which nobody sings.
     pub const NO_VOICE: usize = 15 * 3 + 24 * 2;
 
+    /// The factor on its scores in a search. Neighbouring frames are not independent, as the search assumes.
+    pub const SCALE: f32 = 0.5;
+
+    /// The unit of each phone, and then that of a rest. A phone's states last a few frames, except the middle of a
+    /// vowel, which carries the note.
+    pub fn units() -> Vec<Unit> {
+        let sung = |phone: Phone| {
+            let mut unit = Unit::chain(Self::classes(phone), 0.6);
+            if phone.is_vowel() {
+                unit.states[1] = State::new(unit.states[1].column, 0.92);
+            }
+            // In fast singing, and at the ends of words, phones are cut short.
+            let rush = if phone.is_vowel() { -3.0 } else { -2.0 };
+            unit.states.last_mut().into_iter().for_each(|state| state.skip = Some(rush));
+            unit
+        };
+        Phone::all().map(sung).chain([Unit::free(Self::NO_VOICE)]).collect()
+    }
+
     /// A phone's classes, in order: three for a vowel and two for a consonant.
     pub fn classes(phone: Phone) -> Range<usize> {
         let count = |phone: Phone| 2 + usize::from(phone.is_vowel());
@@ -47,9 +67,14 @@ impl NeuralModel {
         }
     }
 
+    /// What is taken from the log posteriors.
+    pub fn offsets(&self) -> Vec<f32> {
+        self.priors.iter().map(|prior| PRIOR_WEIGHT * prior.ln()).collect()
+    }
+
     pub(super) fn score(&self, features: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
         let mut scores = self.network.run(features)?;
-        let offsets: Vec<f32> = self.priors.iter().map(|prior| prior.ln()).collect();
+        let offsets = self.offsets();
         for row in scores.as_slice_mut().unwrap_or_default().chunks_exact_mut(Self::CLASSES) {
             let (phones, rest) = row.split_at_mut(Self::NO_VOICE);
             let odds = (cantus_math::softmax(phones) - rest[0]).exp();
@@ -57,7 +82,7 @@ impl NeuralModel {
             phones.iter_mut().for_each(|posterior| *posterior = (*posterior + LEAST_POSTERIOR) * voice);
             rest[0] = 1.0 - voice + LEAST_POSTERIOR;
             cantus_math::Real::ln_in_place(row);
-            cantus_math::add_scaled(row, -PRIOR_WEIGHT, &offsets);
+            cantus_math::add_scaled(row, -1.0, &offsets);
         }
         Ok(scores)
     }

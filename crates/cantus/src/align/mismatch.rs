@@ -2,9 +2,9 @@
 
 use cantus_hmm::{Graph, Script};
 
-use super::heard::Excerpt;
 use super::place::{Task, sung_units};
 use crate::Error;
+use crate::listen::Excerpt;
 
 const TOO_FEW_UNITS: f64 = 30.0;
 

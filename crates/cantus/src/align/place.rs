@@ -5,10 +5,11 @@ use std::ops::Range;
 use cantus_hmm::{Grammar, Graph, Script, ScriptLine, ScriptWord, Search};
 use cantus_lyrics::{Heading, Line, Pronouncer, Word};
 
-use super::heard::{Excerpt, Spelling};
 use super::mismatch::Rivals;
 use super::posterior::{self, Found};
-use super::{Heard, LISTENING, Options, pin, timeline};
+use super::{LISTENING, Options, pin, timeline};
+use crate::Heard;
+use crate::listen::{Excerpt, Spelling};
 use crate::{Error, Lyrics, TimedLyrics, parallel};
 
 /// Lyrics of up to twice this many states, about 1,400 words, are searched whole. In longer ones the search

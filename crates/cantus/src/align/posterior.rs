@@ -6,8 +6,8 @@ use std::ops::Range;
 use cantus_eval::TOLERANCE;
 use cantus_hmm::{Graph, Path, WordSpan};
 
-use super::heard::Excerpt;
 use crate::Error;
+use crate::listen::Excerpt;
 
 /// The factor on the scores here. They are surer of themselves than they deserve.
 const SOFTNESS: f32 = 0.4;

@@ -2,9 +2,10 @@
 
 use cantus_lyrics::{Line, Phone, TimedLine, TimedPhone, TimedWord, Word};
 
-use super::heard::Spelling;
+use super::Pin;
 use super::posterior::Found;
-use super::{Heard, Pin};
+use crate::Heard;
+use crate::listen::Spelling;
 
 fn hundredths(seconds: f64) -> i64 {
     (seconds * 100.0).round() as i64

@@ -12,13 +12,14 @@ use cantus_separate::{Mask, Melody, Spectrogram, VoiceModel};
 
 pub use self::stems::Stems;
 use crate::input::Piece;
-use crate::{Audio, Error, Input, parallel};
+use crate::{Audio, Error, Input};
 
 /// What the networks and the tracker need around a piece.
 const MARGIN_SECONDS: usize = 1;
+const MARGIN: usize = MARGIN_SECONDS * RATE as usize;
 
 /// A way to separate the voice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Method {
     /// A learned mask; the most accurate.
@@ -57,11 +58,11 @@ impl std::str::FromStr for Method {
 /// A loaded voice model and a method. One separator serves any number of songs and threads.
 #[derive(Debug, Clone)]
 pub struct Separator {
-    model: Arc<VoiceModel>,
+    pub(crate) model: Arc<VoiceModel>,
     method: Method,
 }
 
-fn analyse(audio: &Audio) -> Result<(MidSide, Spectrogram), Error> {
+pub(crate) fn analyse(audio: &Audio) -> Result<(MidSide, Spectrogram), Error> {
     let sound = MidSide::from_interleaved(audio.resampled(RATE)?.samples(), audio.channels());
     let spectrogram = Spectrogram::new(&sound)?;
     Ok((sound, spectrogram))
@@ -81,7 +82,7 @@ impl Separator {
                 [piece.own_frames(Spectrogram::STFT.hop)]
             .to_vec())
         };
-        Ok(Melody { pitches: map_analysis_pieces(input.into(), track)?.concat() })
+        Ok(Melody { pitches: input.into().map_pieces(MARGIN, track)?.0.concat() })
     }
 
     /// The voice in a piece of up to a minute or so.
@@ -129,14 +130,5 @@ pub fn solo_melody<'a>(input: impl Into<Input<'a>>) -> Result<Melody, Error> {
     let hop = Spectrogram::STFT.hop;
     let pyin = Pyin::new(&YinConfig { hop, ..YinConfig::singing(RATE) })?;
     let track = |piece: Piece| Ok(pyin.track(&piece.audio.to_mono())?[piece.own_frames(hop)].to_vec());
-    Ok(Melody { pitches: map_analysis_pieces(input.into(), track)?.concat() })
-}
-
-/// Maps the pieces of the input at the analysis rate.
-fn map_analysis_pieces<T: Send>(
-    input: Input,
-    map: impl Fn(Piece) -> Result<T, Error> + Sync,
-) -> Result<Vec<T>, Error> {
-    let mut pieces = input.pieces(RATE, MARGIN_SECONDS * RATE as usize)?;
-    parallel::map_stream(std::iter::from_fn(|| pieces.next_piece().transpose()), map)
+    Ok(Melody { pitches: input.into().map_pieces(MARGIN, track)?.0.concat() })
 }

@@ -3,7 +3,7 @@
 use cantus_features::Pitch;
 use cantus_separate::{Melody, Spectrogram};
 
-use super::{Separator, analyse, map_analysis_pieces};
+use super::{MARGIN, Separator, analyse};
 use crate::input::Piece;
 use crate::{Error, Input};
 
@@ -68,7 +68,7 @@ impl Canvas {
 impl Separator {
     /// A PNG picture of the spectrogram with the melody, and of the mask that the method amounts to.
     pub fn plot<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<u8>, Error> {
-        let frames = map_analysis_pieces(input.into(), |piece| self.frames(&piece))?.concat();
+        let frames = input.into().map_pieces(MARGIN, |piece| self.frames(&piece))?.0.concat();
         let mut canvas = Canvas(vec![[255; 3]; WIDTH * HEIGHT]);
         canvas.panel(0, "Mixture, with the melody in red", &frames);
         canvas.panel(1, "The voice's share, from none (white) to all (black)", &frames);

@@ -43,7 +43,7 @@ impl Separator {
         voice: Option<&std::path::Path>,
         accompaniment: Option<&std::path::Path>,
     ) -> Result<(), Error> {
-        use crate::files::WholeFile;
+        use crate::whole_file::WholeFile;
         let decoder =
             cantus_audio::Decoder::open(audio).map_err(|error| Error::from(error).in_file(audio))?;
         let wanted = [voice, accompaniment].into_iter().enumerate();

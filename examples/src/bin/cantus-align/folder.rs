@@ -2,28 +2,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use cantus::{AUDIO_EXTENSIONS, files_in};
 use cantus_examples::note;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use crate::Job;
-
-const AUDIO: [&str; 16] = [
-    "wav", "aif", "aiff", "aifc", "caf", "flac", "mp3", "aac", "m4a", "mp4", "ogg", "oga", "opus", "webm",
-    "mka", "mkv",
-];
-
-/// The files in a folder that have one of the extensions, in any letter case, without hidden ones.
-fn files(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| cantus::Error::Io(error).in_file(folder))?;
-    paths.retain(|path| {
-        path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
-    });
-    paths.retain(|path| !stem(path).starts_with('.'));
-    paths.sort();
-    Ok(paths)
-}
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -37,7 +21,7 @@ pub fn align_all(job: &Job) -> Result<()> {
         arguments.pins.is_empty() && arguments.media.is_none(),
         "--pin and --media are for a single song; leave them out for a folder"
     );
-    let songs = files(folder, &AUDIO)?;
+    let songs = files_in(folder, &AUDIO_EXTENSIONS)?;
     ensure!(
         !songs.is_empty(),
         "{}: there are no audio files in it; name a folder of songs and their lyrics",
@@ -45,7 +29,7 @@ pub fn align_all(job: &Job) -> Result<()> {
     );
     let lyrics_folder = arguments.lyrics.as_deref().unwrap_or(folder);
     // Later entries win, so a text file goes before an old LRC file.
-    let texts = [files(lyrics_folder, &["lrc"])?, files(lyrics_folder, &["txt"])?].concat();
+    let texts = [files_in(lyrics_folder, &["lrc"])?, files_in(lyrics_folder, &["txt"])?].concat();
     let lyrics: HashMap<String, PathBuf> = texts.into_iter().map(|path| (stem(&path), path)).collect();
     let first_of_name: HashMap<String, &PathBuf> =
         songs.iter().rev().map(|song| (stem(song), song)).collect();

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use cantus::acoustic::AcousticModel;
-use cantus::lyrics::Media;
-use cantus::{Aligner, Format, Language, Method, Options, Pin, Separator};
+use cantus::lyrics::{Dictionary, Media};
+use cantus::{Aligner, Format, Language, Listener, Method, Options, Pin, Separator};
 use cantus_examples::{Common, deliver, note, protect_inputs};
 use clap::Parser;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -24,9 +24,9 @@ struct Arguments {
     audio: PathBuf,
     /// The lyrics; for a folder, where each song's NAME.txt or NAME.lrc is [default: beside the songs]
     lyrics: Option<PathBuf>,
-    /// en, es, fr or de
-    #[arg(short, long, default_value = "en", value_name = "CODE")]
-    language: String,
+    /// en, es, fr or de [default: by the lyrics' spelling]
+    #[arg(short, long, value_name = "CODE")]
+    language: Option<String>,
     /// neural, gmm, or a model file
     #[arg(long, default_value = "neural")]
     model: PathBuf,
@@ -54,7 +54,9 @@ struct Arguments {
 
 struct Job<'a> {
     arguments: &'a Arguments,
-    aligner: Aligner,
+    listener: Listener,
+    language: Option<Language>,
+    dictionary: Dictionary,
     format: Format,
 }
 
@@ -64,7 +66,13 @@ impl Job<'_> {
         let Arguments { model, dictionary, pins, media, .. } = self.arguments;
         let media = media.as_deref().unwrap_or(audio);
         protect_inputs(&[output], &[audio, lyrics, media, model, dictionary.as_deref().unwrap_or(lyrics)])?;
-        let timed = self.aligner.align_files(audio, lyrics, Options { pins, progress: None })?;
+        let text = cantus::read_lyrics(lyrics)?;
+        let language = self.language.map_or_else(|| cantus::language_of(&text), Ok)?;
+        let aligner =
+            Aligner::with_model(self.listener.clone(), language)?.with_dictionary(self.dictionary.clone());
+        let timed = aligner
+            .align_file(audio, &text, Options { pins, progress: None })
+            .map_err(|error| error.in_file(lyrics))?;
         let text = if self.format == Format::Html {
             let title = audio.file_stem().unwrap_or_default().to_string_lossy();
             let unreadable = |error| cantus::Error::Io(error).in_file(media);
@@ -102,17 +110,14 @@ fn align(arguments: &Arguments) -> Result<()> {
     let (output, is_folder) = (arguments.common.output.as_deref(), arguments.audio.is_dir());
     let named = arguments.format.as_deref().map(str::parse).transpose()?;
     let format = named.or(output.filter(|_| !is_folder).and_then(Format::of_path)).unwrap_or_default();
-    let mut aligner = Aligner::with_model(
-        AcousticModel::named(&arguments.model)?,
-        arguments.language.parse::<Language>()?,
-    )?;
-    if let Some(path) = &arguments.dictionary {
-        aligner = aligner.with_dictionary(cantus::read_dictionary(path)?);
-    }
+    let mut listener = Listener::from(AcousticModel::named(&arguments.model)?);
     if let Some(method) = &arguments.separate {
-        aligner = aligner.with_separator(Separator::new(method.parse()?)?);
+        listener = listener.with_separator(Separator::new(method.parse()?)?);
     }
-    let job = Job { arguments, aligner, format };
+    let language = arguments.language.as_deref().map(str::parse).transpose()?;
+    let dictionary =
+        arguments.dictionary.as_ref().map(cantus::read_dictionary).transpose()?.unwrap_or_default();
+    let job = Job { arguments, listener, language, dictionary, format };
     match &arguments.lyrics {
         _ if is_folder => folder::align_all(&job),
         Some(lyrics) => {

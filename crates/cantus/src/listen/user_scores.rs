@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use cantus_hmm::Grammar;
+use cantus_hmm::{Grammar, Unit};
 use cantus_lyrics::Phone;
 use ndarray::ArrayView2;
 
 use super::Heard;
-use super::heard::{Spelling, free_unit};
+use super::heard::Spelling;
 use super::weights::Weights;
 use crate::{Error, MAX_HOURS};
 
@@ -60,9 +60,14 @@ impl Heard {
             }
         };
         let (weights, pause) = (Weights::POSTERIORS, columns.len());
-        let units = columns.into_iter().chain([rest]).map(free_unit).collect();
+        let units = columns.into_iter().chain([rest]).map(Unit::free).collect();
         let (pieces, grammar) = (vec![weights.prepare(scores)?], Grammar::default());
-        Ok(Self { pieces, frame_seconds, origin: 0.0, duration, units, spelling, grammar, weights }
+        let odds = |row: ndarray::ArrayView1<f32>| {
+            let others = row.indexed_iter().filter(|(column, _)| *column != rest);
+            cantus_math::log_sum_exp(others.map(|(_, &score)| score)) - row[rest]
+        };
+        let voice = pieces[0].rows().into_iter().map(odds).collect();
+        Ok(Self { pieces, voice, frame_seconds, origin: 0.0, duration, units, spelling, grammar, weights }
             .with_fillers(pause, &[pause]))
     }
 

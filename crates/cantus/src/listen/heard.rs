@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use cantus_hmm::{Filler, FrameScores, Grammar, State, Unit};
+use cantus_hmm::{Filler, FrameScores, Grammar, Unit};
 use cantus_lyrics::Phone;
 use ndarray::Array2;
 
@@ -13,7 +13,7 @@ use crate::acoustic::{AcousticModel, Kind, NeuralModel, RATE};
 
 /// How words become units.
 #[derive(Debug, Clone)]
-pub(super) enum Spelling {
+pub(crate) enum Spelling {
     /// Unit `i` is phone `i`.
     Phones,
     /// The unit of each lower-case letter.
@@ -22,32 +22,30 @@ pub(super) enum Spelling {
 
 /// What a model heard in a recording: a score for each frame and sound.
 ///
-/// It comes from [`Aligner::listen`](crate::Aligner::listen), or from your own model through
+/// It comes from a [`Listener`](crate::Listener), or from your own model through
 /// [`Heard::from_scores`].
 #[derive(Debug, Clone)]
 pub struct Heard {
     /// Runs of frames, all but the last of the same length.
-    pub(super) pieces: Vec<Array2<f32>>,
-    pub(super) frame_seconds: f64,
+    pub(crate) pieces: Vec<Array2<f32>>,
+    /// The log odds of a voice in each frame.
+    pub(crate) voice: Vec<f32>,
+    pub(crate) frame_seconds: f64,
     /// When frame 0 begins.
-    pub(super) origin: f64,
-    pub(super) duration: f64,
-    pub(super) units: Vec<Unit>,
-    pub(super) spelling: Spelling,
-    pub(super) grammar: Grammar,
-    pub(super) weights: Weights,
-}
-
-/// A state that stays and leaves at no cost.
-pub(super) fn free_unit(column: usize) -> Unit {
-    Unit { states: vec![State { column, stay: 0.0, leave: 0.0, skip: None }], connected: false }
+    pub(crate) origin: f64,
+    pub(crate) duration: f64,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) spelling: Spelling,
+    pub(crate) grammar: Grammar,
+    pub(crate) weights: Weights,
 }
 
 impl Heard {
-    pub(super) fn of_model(
+    pub(crate) fn of_model(
         model: &AcousticModel,
         weights: Weights,
         pieces: Vec<Array2<f32>>,
+        voice: Vec<f32>,
         duration: f64,
     ) -> Self {
         let frame_seconds = model.hop() as f64 / f64::from(RATE);
@@ -55,14 +53,12 @@ impl Heard {
             Kind::Gmm(phones, _) => {
                 (phones.units(), phones.short_pause(), vec![phones.silence(), phones.instrumental()])
             }
-            Kind::Neural(_) => {
-                let units = Phone::all().map(sung_phone).chain([free_unit(NeuralModel::NO_VOICE)]);
-                (units.collect(), Phone::COUNT, vec![Phone::COUNT])
-            }
+            Kind::Neural(_) => (NeuralModel::units(), Phone::COUNT, vec![Phone::COUNT]),
         };
         let grammar = Grammar::default();
         Self {
             pieces,
+            voice,
             frame_seconds,
             origin: -frame_seconds / 2.0,
             duration,
@@ -75,7 +71,7 @@ impl Heard {
     }
 
     /// Allows the unit `pause` inside lines, and `rests` or unlisted singing between them.
-    pub(super) fn with_fillers(mut self, pause: usize, rests: &[usize]) -> Self {
+    pub(crate) fn with_fillers(mut self, pause: usize, rests: &[usize]) -> Self {
         self.pieces.iter_mut().for_each(|piece| ad_lib::fill_last_column(piece, &self.units));
         let filler = |unit, (entry, per_second): (f32, f32)| Filler {
             unit,
@@ -88,8 +84,17 @@ impl Heard {
             .map(|&unit| Filler::free(unit))
             .chain([filler(self.units.len(), self.weights.ad_lib)])
             .collect();
-        self.units.push(free_unit(self.pieces[0].ncols() - 1));
+        self.units.push(Unit::free(self.pieces[0].ncols() - 1));
         self
+    }
+
+    /// The units in which nobody sings.
+    pub(crate) fn rests(&self) -> impl Iterator<Item = usize> {
+        self.grammar
+            .between_lines
+            .iter()
+            .map(|filler| filler.unit)
+            .filter(|&unit| unit + 1 < self.units.len())
     }
 
     /// The recording's duration in seconds.
@@ -97,41 +102,29 @@ impl Heard {
         self.duration
     }
 
-    pub(super) fn frames(&self) -> usize {
+    pub(crate) fn frames(&self) -> usize {
         self.pieces.iter().map(|piece| piece.nrows()).sum()
     }
 
-    pub(super) fn row(&self, frame: usize) -> &[f32] {
+    pub(crate) fn row(&self, frame: usize) -> &[f32] {
         let length = self.pieces[0].nrows();
         let index = (frame / length).min(self.pieces.len() - 1);
         self.pieces[index].row(frame - index * length).to_slice().unwrap_or_default()
     }
 
     /// When a frame begins.
-    pub(super) fn seconds(&self, frame: usize) -> f64 {
+    pub(crate) fn seconds(&self, frame: usize) -> f64 {
         (self.origin + frame as f64 * self.frame_seconds).clamp(0.0, self.duration)
     }
 
     /// The frame that begins nearest to a time.
-    pub(super) fn frame(&self, seconds: f64) -> usize {
+    pub(crate) fn frame(&self, seconds: f64) -> usize {
         ((seconds - self.origin) / self.frame_seconds).round() as usize
     }
 }
 
-/// A phone's states last a few frames, except the middle of a vowel, which carries the note.
-fn sung_phone(phone: Phone) -> Unit {
-    let mut unit = Unit::chain(NeuralModel::classes(phone), 0.6);
-    if phone.is_vowel() {
-        unit.states[1] = State::new(unit.states[1].column, 0.92);
-    }
-    // In fast singing, and at the ends of words, phones are cut short.
-    let rush = if phone.is_vowel() { -3.0 } else { -2.0 };
-    unit.states.last_mut().into_iter().for_each(|state| state.skip = Some(rush));
-    unit
-}
-
 /// Some of the frames, with their scores times a factor.
-pub(super) struct Excerpt<'a> {
+pub(crate) struct Excerpt<'a> {
     pub heard: &'a Heard,
     pub frames: Range<usize>,
     pub factor: f32,

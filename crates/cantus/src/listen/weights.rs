@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, s};
 
 use crate::Error;
-use crate::acoustic::{AcousticModel, Kind};
+use crate::acoustic::{AcousticModel, Kind, NeuralModel};
 
 /// Beats fall on vowels, and people who time lyrics lean towards them.
 const ONSET_LAG: f64 = 0.05;
@@ -46,7 +46,7 @@ impl Weights {
                 least_lead: (0.4, 0.0),
                 ..posteriors
             },
-            Kind::Neural(_) => Self { scale: 0.5, ..posteriors },
+            Kind::Neural(_) => Self { scale: NeuralModel::SCALE, ..posteriors },
         }
     }
 

@@ -1,0 +1,99 @@
+//! Clips whose voice and backing are apart: MIR-1K, with an index or as published.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use cantus::Audio;
+use cantus::math::dot;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::{decode, table};
+
+/// Label `i` is centred on `(i + 1)` times this many seconds.
+pub const LABEL_SECONDS: f64 = 0.02;
+
+/// A voice and its backing.
+#[derive(Debug, Clone)]
+pub struct Clip {
+    /// The voice.
+    pub voice: Audio,
+    /// The backing.
+    pub backing: Audio,
+    /// Who sings.
+    pub singer: String,
+    /// Which of their songs.
+    pub song: String,
+    /// Times and hertz, 0 where unvoiced.
+    pub melody: Vec<(f64, f64)>,
+    /// Whether each label's frame is sung.
+    pub vocal: Vec<bool>,
+}
+
+impl Clip {
+    /// A clip named `SINGER_SONG_PART`, with its labels as white-space separated numbers.
+    pub fn new(name: &str, [voice, backing]: [Audio; 2], midi_pitches: &str, vocal: &str) -> Result<Self> {
+        let row = |(index, midi): (usize, &str)| {
+            let midi: f64 = midi.parse()?;
+            Ok((
+                LABEL_SECONDS * (index + 1) as f64,
+                if midi > 0.0 { 440.0 * ((midi - 69.0) / 12.0).exp2() } else { 0.0 },
+            ))
+        };
+        let mut parts = name.split('_').map(String::from);
+        Ok(Self {
+            voice,
+            backing,
+            singer: parts.next().unwrap_or_default(),
+            song: parts.next().unwrap_or_default(),
+            melody: midi_pitches.split_whitespace().enumerate().map(row).collect::<Result<_>>()?,
+            vocal: vocal.chars().filter_map(|flag| Some(flag.to_digit(2)? == 1)).collect(),
+        })
+    }
+
+    /// The mixture with the voice `level` decibels above the backing, or as recorded.
+    pub fn mixed(&self, level: Option<f32>) -> Result<Audio> {
+        let (voice, backing) = (self.voice.samples(), self.backing.samples());
+        let gain = level.map_or(1.0, |level| {
+            (dot(voice, voice) / dot(backing, backing)).sqrt() * 10_f32.powf(-level / 20.0)
+        });
+        let samples =
+            voice.iter().zip(backing).map(|(voice, backing)| 0.5 * (voice + gain * backing)).collect();
+        Ok(Audio::new(samples, self.voice.channels(), self.voice.rate())?)
+    }
+}
+
+/// The published files hold the backing on the left and the voice on the right.
+fn published(root: &Path, wav: &Path) -> Result<Clip> {
+    let (audio, name) = (decode(wav)?, wav.file_stem().unwrap_or_default().to_string_lossy());
+    let channel =
+        |first| Audio::new(audio.samples().iter().skip(first).step_by(2).copied().collect(), 1, audio.rate());
+    let labels = |path: PathBuf| std::fs::read_to_string(&path).with_context(|| path.display().to_string());
+    let pitches = labels(root.join(format!("PitchLabel/{name}.pv")))?;
+    Clip::new(
+        &name,
+        [channel(1)?, channel(0)?],
+        &pitches,
+        &labels(root.join(format!("vocal-nonvocalLabel/{name}.vocal")))?,
+    )
+}
+
+/// Every `step`th clip, from a data folder or from the root of the published set.
+pub fn mir_1k(data: &Path, step: usize) -> Result<Vec<Clip>> {
+    #[derive(Deserialize)]
+    struct Row {
+        stem: String,
+        midi_pitch: String,
+        vocal: String,
+    }
+    if data.join("Wavfile").is_dir() {
+        let files = cantus::files_in(&data.join("Wavfile"), &["wav"])?;
+        return files.par_iter().step_by(step).map(|wav| published(data, wav)).collect();
+    }
+    let clip = |row: &Row| {
+        let part = |name: &str| decode(&data.join(format!("mir-1k/{}.{name}.opus", row.stem)));
+        let name = row.stem.rsplit('/').next().unwrap_or_default();
+        Clip::new(name, [part("voice")?, part("backing")?], &row.midi_pitch, &row.vocal)
+    };
+    table(&data.join("mir-1k/index.tsv"))?.par_iter().step_by(step).map(clip).collect()
+}
