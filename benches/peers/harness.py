@@ -71,7 +71,9 @@ class Bench:
         """Half an hour of them, in mono at 16 kHz."""
         return np.concatenate([decode(song) for song in self.songs])
 
-    def library(self, task: str, runs: int, *inputs: Samples | Path, program: str = "time-library") -> tuple[float, Samples]:
+    def library(
+        self, task: str, runs: int, *inputs: Samples | Path, program: str = "time-library"
+    ) -> tuple[float, Samples]:
         """A Rust library's best time for a task, and its result."""
         paths = [item if isinstance(item, Path) else self.scratch / f"{place}.npy" for place, item in enumerate(inputs)]
         for path, item in zip(paths, inputs, strict=True):

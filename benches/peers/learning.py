@@ -30,11 +30,14 @@ def compare_gmm(bench: Bench) -> None:
     """Both start from k-means and make 20 steps."""
     frames, _ = cepstra(bench)
     for count, runs in [(2000, 5), (100_000, 2)]:
-        model = GaussianMixture(64, covariance_type="diag", max_iter=20, tol=0, random_state=0)
+        model = GaussianMixture(64, covariance_type="diag", max_iter=20, tol=0, reg_covar=1e-3, random_state=0)
         theirs = best_seconds(partial(model.fit, frames[:count]), runs)
         ours, scores = bench.library("gmm", runs, frames[:count])
         gap = float(scores.mean() - model.score(frames[:count]))
-        require(gap > (-0.2 if count > 10_000 else -1), f"gmm, {count}: our log likelihood is {gap:+.2f} a frame from theirs")
+        require(
+            gap > (-0.2 if count > 10_000 else -1),
+            f"gmm, {count}: our log likelihood is {gap:+.2f} a frame from theirs",
+        )
         row("gmm", f"{count} x 39, 64 components", {"scikit-learn": theirs}, ours)
 
 

@@ -15,11 +15,28 @@ from harness import RATE, Bench, Samples, best_seconds, decode, require, require
 
 
 def compare_decode(bench: Bench) -> None:
-    """ffmpeg is timed as a command, and the others within their programs."""
+    """Each hands over the samples: ffmpeg as a command through a pipe, and the others within their programs."""
     song, clip = next(song for song in bench.songs if song.suffix == ".mp3"), bench.scratch / "clip.mp3"
     for seconds, runs in [(3, 20), (3600, 2)]:
-        run("ffmpeg", "-v", "error", "-y", "-stream_loop", "-1", "-i", song, "-t", str(seconds), "-c:a", "copy", "-vn", clip)
-        ffmpeg = partial(run, "ffmpeg", "-v", "error", "-threads", "1", "-i", clip, "-ac", "1", "-ar", str(RATE), "-f", "null", "-")
+        run(
+            "ffmpeg",
+            "-v",
+            "error",
+            "-y",
+            "-stream_loop",
+            "-1",
+            "-i",
+            song,
+            "-t",
+            str(seconds),
+            "-c:a",
+            "copy",
+            "-vn",
+            clip,
+        )
+        ffmpeg = partial(
+            run, "ffmpeg", "-v", "error", "-threads", "1", "-i", clip, "-ac", "1", "-ar", str(RATE), "-f", "f32le", "-"
+        )
         ours, samples = bench.library("decode", runs, clip)
         likeness = np.corrcoef(samples[0, : 2 * RATE], decode(clip)[: 2 * RATE])[0, 1]
         require(likeness > 0.99, f"decode, {seconds} s: correlation with ffmpeg {likeness:.4f}")
@@ -59,11 +76,18 @@ def librosa_mfcc(signal: Samples) -> Samples:
 
 
 def compare_mfcc(bench: Bench) -> None:
-    """torchaudio is planned before the clock starts. Kaldi's definition differs, so it is checked by our preset."""
+    """Ours and torchaudio are planned before the clock starts. Kaldi is checked against our preset."""
     for song in {song.suffix: song for song in bench.songs}.values():
         check_presets(bench, song)
     torch.set_num_threads(1)
-    mel = {"n_fft": 512, "hop_length": 160, "n_mels": 40, "mel_scale": "slaney", "norm": "slaney", "pad_mode": "constant"}
+    mel = {
+        "n_fft": 512,
+        "hop_length": 160,
+        "n_mels": 40,
+        "mel_scale": "slaney",
+        "norm": "slaney",
+        "pad_mode": "constant",
+    }
     planned = torchaudio.transforms.MFCC(RATE, 13, melkwargs=mel)
     for seconds, runs in [(3, 200), (3600, 2)]:
         clip = np.resize(bench.signal[10 * RATE :], seconds * RATE)

@@ -103,7 +103,7 @@ fn singers_are_learned_added_and_named() {
     );
     output(folder, "singer train two.csv -o paper.model --preset paper");
     output(folder, "singer identify --model paper.model high-1.wav low-1.wav -o found.tsv");
-    assert_eq!(figure(folder, "singer two.csv found.tsv", "recall_lo"), 1.0);
+    assert_eq!(figure(folder, "singer two.csv found.tsv", "accuracy"), 1.0);
 }
 
 #[test]

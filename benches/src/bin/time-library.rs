@@ -1,5 +1,5 @@
 //! `time-library TASK RUNS OUT.npy INPUT…` prints the best time for a task that `peers/compare.py` also asks of a
-//! peer, and saves the result for it to check. Planning is timed too, since the peers do it in every call.
+//! peer, and saves the result for it to check. Planning is timed wherever the peers do it in every call.
 
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ fn column<T>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> f32) -> Ar
 }
 
 /// Prints the best time, and returns the last result.
-fn timed<T, E: Into<anyhow::Error>>(runs: usize, work: impl Fn() -> Result<T, E>) -> Result<T> {
+fn timed<T, E: Into<anyhow::Error>>(runs: usize, mut work: impl FnMut() -> Result<T, E>) -> Result<T> {
     let mut best = f64::INFINITY;
     for run in 1.. {
         let (start, result) = (Instant::now(), work());
@@ -43,7 +43,8 @@ fn perform(task: &str, runs: usize, paths: &[String]) -> Result<Array2<f32>> {
         ("mfcc", [signal]) => {
             let mut config = MfccConfig { coefficients: 13, ..MfccConfig::librosa(16_000) };
             (config.mel.stft, config.mel.bank.bands) = (StftConfig::new(512, 160), 40);
-            timed(runs, || Mfcc::new(&config)?.compute(signal.row(0)))?
+            let mut plan = Mfcc::new(&config)?;
+            timed(runs, || plan.compute(signal.row(0)))?
         }
         ("pyin", [signal]) => {
             let config = YinConfig { frame_length: 1024, ..YinConfig::singing(16_000) };

@@ -2,11 +2,11 @@
 
 use cantus_classify::{Gmm, GmmBank, GmmStats};
 use cantus_math::{Real, log_sum_exp, vectorised};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::scores::Rows;
-use crate::{Error, FrameScores, Path, best, require};
+use crate::{Error, FrameScores, Path, require};
 
 /// The start and transition probabilities of a hidden Markov model. State `i` uses column `i` of the scores.
 ///
@@ -47,6 +47,20 @@ impl TryFrom<(Array1<f64>, Array2<f64>)> for Hmm {
 impl From<Hmm> for (Array1<f64>, Array2<f64>) {
     fn from(hmm: Hmm) -> Self {
         (hmm.start, hmm.transitions)
+    }
+}
+
+/// The best way into each state from `first` on, in groups that stay in registers.
+#[inline(always)]
+fn best_arrivals<const N: usize>(paths: &[f32], moves: &[f32], first: usize, groups: &mut [[f32; N]]) {
+    for (index, group) in groups.iter_mut().enumerate() {
+        let mut best = [f32::NEG_INFINITY; N];
+        for (&from, weights) in paths.iter().zip(moves.chunks_exact(moves.len() / paths.len())) {
+            for (best, weight) in best.iter_mut().zip(&weights[first + index * N..][..N]) {
+                *best = best.max(from + weight);
+            }
+        }
+        *group = best;
     }
 }
 
@@ -98,32 +112,45 @@ impl Hmm {
 
     /// The most probable sequence of states.
     pub fn viterbi(&self, scores: &dyn FrameScores) -> Result<Path, Error> {
-        let (size, moves) = (self.start.len(), self.transitions.mapv(f64::ln));
-        let mut table = self.emissions(scores)?;
-        table.row_mut(0).zip_mut_with(&self.start, |score, start| *score += start.ln());
-        let (table, flat_moves) =
-            (table.as_slice_mut().unwrap_or_default(), moves.as_slice().unwrap_or_default());
-        let mut arrivals = vec![0.0; size];
-        vectorised! {
-            for frame in 1..scores.frames() {
-                let (before, now) = table[(frame - 1) * size..][..2 * size].split_at_mut(size);
-                arrivals.fill(f64::NEG_INFINITY);
-                for (&from, weights) in before.iter().zip(flat_moves.chunks_exact(size)) {
-                    for (arrival, weight) in arrivals.iter_mut().zip(weights) {
-                        *arrival = if from + weight > *arrival { from + weight } else { *arrival };
-                    }
-                }
-                now.iter_mut().zip(&arrivals).for_each(|(score, arrival)| *score += arrival);
+        const LANES: usize = 16;
+        let (size, frames) = (self.start.len(), scores.frames());
+        let (mut rows, width) = (Rows::new(scores, size)?, size.next_multiple_of(LANES));
+        let mut moves = Array2::zeros((size, width));
+        moves
+            .slice_mut(s![.., ..size])
+            .zip_mut_with(&self.transitions, |weight, &chance| *weight = chance as f32);
+        f32::ln_in_place(moves.as_slice_mut().unwrap_or_default());
+        let out_of = moves.as_slice().unwrap_or_default();
+        // Each frame's scores are kept below their best, where 32 bits are precise enough.
+        let (mut table, mut score) = (Vec::<f32>::with_capacity(frames * size), 0.0);
+        let mut arrivals: Vec<f32> = self.start.iter().map(|chance| chance.ln() as f32).collect();
+        arrivals.resize(width, f32::NEG_INFINITY);
+        for frame in 0..frames {
+            cantus_math::add_scaled(&mut arrivals[..size], 1.0, rows.get(frame)?);
+            let peak = Some(cantus_math::max(&arrivals))
+                .filter(|peak| peak.is_finite())
+                .ok_or(Error::NoPath(frames))?;
+            score += f64::from(peak);
+            vectorised! {
+                table.extend(arrivals[..size].iter().map(|arrival| arrival - peak));
+                let (wide, rest) = arrivals.as_chunks_mut::<{ 4 * LANES }>();
+                let done = 4 * LANES * wide.len();
+                best_arrivals(&table[frame * size..], out_of, 0, wide);
+                best_arrivals::<LANES>(&table[frame * size..], out_of, done, rest.as_chunks_mut().0);
             }
         }
-        let mut rows = table.chunks_exact(size).rev();
-        let (last, score) = best(rows.next().unwrap_or_default().iter().copied());
-        let source = |&to: &usize| {
-            Some(best(rows.next()?.iter().zip(moves.column(to)).map(|(from, weight)| from + weight)).0)
-        };
-        let mut states: Vec<usize> = std::iter::successors(Some(last), source).collect();
-        states.reverse();
-        if score.is_finite() { Ok(Path { states, score }) } else { Err(Error::NoPath(scores.frames())) }
+        let (into, mut states, mut next) =
+            (moves.t().as_standard_layout().into_owned(), vec![0; frames], None);
+        for (state, row) in states.iter_mut().zip(table.chunks_exact_mut(size)).rev() {
+            cantus_math::add_scaled(
+                row,
+                1.0,
+                next.and_then(|next| into.row(next).to_slice()).unwrap_or_default(),
+            );
+            next = cantus_math::argmax(row);
+            *state = next.unwrap_or(0);
+        }
+        Ok(Path { states, score })
     }
 
     /// The probabilities of states and moves, given all the frames.

@@ -27,16 +27,31 @@ pub fn key(history: u32, word: u32) -> u64 {
     u64::from(history) << 32 | u64::from(word)
 }
 
+/// Room for a table that is read at random. In a large one, most of a query's time goes on finding its small pages.
+#[allow(unsafe_code)]
+fn table<T>(length: usize) -> Vec<T> {
+    let table = Vec::<T>::with_capacity(length);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = table.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let bytes = (length * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within the allocation or is empty, and this advice changes no content.
+        unsafe { libc::madvise(start.wrapping_add(skipped).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+    table
+}
+
 impl Index {
     pub fn new(model: &Model) -> Self {
         let (grams, words) = (&model.grams, model.orders[0].len());
         let mut matters: Vec<bool> = grams.iter().map(|gram| gram.backoff != 0.0).collect();
         grams[words..].iter().for_each(|gram| matters[gram.history as usize] = true);
-        let mut index = Self {
-            unigrams: Vec::with_capacity(words),
-            slots: vec![Slot { key: EMPTY, log10: 0.0, next: ROOT }; 2 * (grams.len() - words) + 1],
-            fallbacks: Vec::with_capacity(grams.len()),
-        };
+        let size = 2 * (grams.len() - words) + 1;
+        let mut index =
+            Self { unigrams: Vec::with_capacity(words), slots: table(size), fallbacks: table(grams.len()) };
+        index.slots.resize(size, Slot { key: EMPTY, log10: 0.0, next: ROOT });
         for (number, gram) in grams.iter().enumerate() {
             let tail = if number < words { ROOT } else { index.backed_off(gram).1 };
             let next = if matters[number] { number as u32 } else { tail };

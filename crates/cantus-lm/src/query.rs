@@ -56,7 +56,9 @@ impl Model {
 
     /// The log probability of a sentence, its end included.
     pub fn sentence(&self, text: &str) -> f64 {
-        self.walk(tokens(text).map(|token| self.vocabulary.id(token))).map(|(_, log10)| log10).sum()
+        // Looking all words up first lets their memory reads overlap.
+        let ids: Vec<u32> = tokens(text).map(|token| self.vocabulary.id(token)).collect();
+        self.walk(ids.into_iter()).map(|(_, log10)| log10).sum()
     }
 
     /// Scores a text with a sentence on each line.
@@ -64,7 +66,6 @@ impl Model {
         let (mut sentences, mut words, mut unknown, mut log10, mut unknown_log10) = (0, 0, 0, 0.0, 0.0);
         let mut ids = Vec::new();
         for line in lines(text)? {
-            // Looking all words up first lets their memory reads overlap.
             ids.extend(tokens(line).map(|token| self.vocabulary.id(token)));
             if ids.is_empty() {
                 continue;

@@ -4,7 +4,21 @@ use foldhash::HashMap;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Vocabulary {
     words: Vec<Box<str>>,
-    ids: HashMap<Box<str>, u32>,
+    /// Words that fit into a number, which most do, are found without a second read of memory.
+    short: HashMap<u64, u32>,
+    long: HashMap<Box<str>, u32>,
+}
+
+fn packed(word: &str) -> Option<u64> {
+    let (bytes, length) = (word.as_bytes(), word.len());
+    let letters = match (bytes.first_chunk(), bytes.last_chunk()) {
+        _ if length >= 8 || length == 0 => return None,
+        (Some(&head), Some(&tail)) => {
+            u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4))
+        }
+        _ => u64::from(u32::from_le_bytes([bytes[0], bytes[length / 2], bytes[length - 1], 0])),
+    };
+    Some(letters | (length as u64) << 56)
 }
 
 impl Vocabulary {
@@ -16,24 +30,27 @@ impl Vocabulary {
     pub const END: u32 = 2;
 
     pub(crate) fn new() -> Self {
-        let mut vocabulary = Self { words: Vec::new(), ids: HashMap::default() };
+        let mut vocabulary = Self { words: Vec::new(), short: HashMap::default(), long: HashMap::default() };
         for mark in ["<unk>", "<s>", "</s>"] {
             vocabulary.add(mark);
         }
-        vocabulary.ids.insert("<UNK>".into(), Self::UNKNOWN);
+        vocabulary.short.extend(packed("<UNK>").map(|key| (key, Self::UNKNOWN)));
         vocabulary
     }
 
     pub(crate) fn add(&mut self, word: &str) -> u32 {
         self.find(word).unwrap_or_else(|| {
-            self.ids.insert(word.into(), self.words.len() as u32);
+            match packed(word) {
+                Some(key) => self.short.insert(key, self.words.len() as u32),
+                None => self.long.insert(word.into(), self.words.len() as u32),
+            };
             self.words.push(word.into());
             self.words.len() as u32 - 1
         })
     }
 
     pub(crate) fn find(&self, word: &str) -> Option<u32> {
-        self.ids.get(word).copied()
+        packed(word).map_or_else(|| self.long.get(word), |key| self.short.get(&key)).copied()
     }
 
     /// The vocabulary of the marks and the kept words, and the new number of each old word.

@@ -8,7 +8,9 @@ mod vector;
 pub use decompose::{cholesky, invert_lower, symmetric_eigen};
 pub use product::{add_product, product, set_product};
 pub use real::Real;
-pub use vector::{add_scaled, all_finite, argmax, dispatch, dot, log_add, log_sum_exp, max, softmax, sum};
+pub use vector::{
+    add_scaled, all_finite, argmax, dispatch, dot, log_add, log_sum_exp, max, softmax, softmax_rows, sum,
+};
 
 /// Why a matrix operation has no result.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -37,7 +37,9 @@ fn fold_pairs<T: Real>(a: &[T], b: &[T], start: T, term: impl Fn(T, T) -> T, joi
             }
         }
         let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
-        lanes.into_iter().chain(rest).fold(start, &join)
+        let halves: [T; LANES / 2] = std::array::from_fn(|lane| join(lanes[lane], lanes[lane + LANES / 2]));
+        let [a, b, c, d]: [T; 4] = std::array::from_fn(|lane| join(halves[lane], halves[lane + 4]));
+        rest.fold(join(join(a, c), join(b, d)), &join)
     }
 }
 
@@ -104,4 +106,26 @@ pub fn softmax<T: Real>(values: &mut [T]) -> T {
     let scale = total.recip();
     vectorised!(values.iter_mut().for_each(|value| *value *= scale));
     peak + total.ln()
+}
+
+/// [`softmax`] of each row of `width` finite values, which is faster for short rows. No share falls below `e⁻⁶⁰`
+/// of its row's largest, where products with it would be slow subnormal numbers.
+pub fn softmax_rows<T: Real>(values: &mut [T], width: usize) -> Vec<T> {
+    let (width, least) = (width.max(1), T::of(-60.0));
+    let mut logs: Vec<T> = values.chunks(width).map(max).collect();
+    vectorised! {
+        for (row, &peak) in values.chunks_mut(width).zip(&logs) {
+            row.iter_mut().for_each(|value| *value = if *value - peak < least { least } else { *value - peak });
+        }
+    }
+    T::exp_in_place(values);
+    let mut totals: Vec<T> = values.chunks(width).map(sum).collect();
+    vectorised! {
+        for (row, scale) in values.chunks_mut(width).zip(totals.iter().map(|total| total.recip())) {
+            row.iter_mut().for_each(|value| *value *= scale);
+        }
+    }
+    T::ln_in_place(&mut totals);
+    add_scaled(&mut logs, T::one(), &totals);
+    logs
 }

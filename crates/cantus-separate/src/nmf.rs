@@ -195,14 +195,20 @@ impl NmfParams {
         gradient: &mut Gradient<T>,
     ) -> Result<(), Error> {
         let (count, bins) = nmf.bases.dim();
-        let (transposed, totals) =
-            (nmf.bases.t().as_standard_layout().into_owned(), nmf.bases.sum_axis(Axis(1)));
+        let (mut transposed, rows) = (Array2::zeros((bins, count)), values(&nmf.bases).chunks_exact(bins));
+        for (index, basis) in rows.clone().enumerate() {
+            values_mut(&mut transposed)
+                .chunks_exact_mut(count)
+                .zip(basis)
+                .for_each(|(out, &value)| out[index] = value);
+        }
+        let totals: Vec<T> = rows.map(cantus_math::sum).collect();
         let [mut pull, mut push] = [(); 2].map(|()| Array2::zeros((BLOCK, count)));
         let [mut bases_pull, mut bases_push] = [(); 2].map(|()| Array2::zeros((count, bins)));
         let mut weights = weights.map(|weights| values(weights).chunks(BLOCK * bins));
         // For the plain Kullback-Leibler cost, one reconstruction serves both updates: that is EM (Hofmann, 1999).
         let is_joint = gradient.is_plain;
-        push += &totals;
+        values_mut(&mut push).chunks_exact_mut(count).for_each(|row| row.copy_from_slice(&totals));
         for (mut activations, data) in
             nmf.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(values(data).chunks(BLOCK * bins))
         {
@@ -225,7 +231,13 @@ impl NmfParams {
             }
         }
         if is_joint {
-            bases_push += &nmf.activations.sum_axis(Axis(0)).insert_axis(Axis(1));
+            let mut sums = vec![T::zero(); count];
+            vectorised! {
+                for row in values(&nmf.activations).chunks_exact(count) {
+                    sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value);
+                }
+            }
+            values_mut(&mut bases_push).chunks_exact_mut(bins).zip(sums).for_each(|(row, sum)| row.fill(sum));
         }
         let fixed = count - self.components;
         update(

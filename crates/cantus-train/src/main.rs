@@ -63,7 +63,7 @@ enum Step {
     /// Trains the network that transcribes English, starting from neural.model in the models folder
     Recogniser {
         /// Updates
-        #[arg(long, default_value_t = 8000)]
+        #[arg(long, default_value_t = 5500)]
         steps: usize,
         /// The highest learning rate
         #[arg(long, default_value_t = 0.002)]

@@ -93,6 +93,18 @@ fn all_models_learn_the_toy_voice() {
     let network = AcousticModel::from_network(trained.take().unwrap()).unwrap();
     assert!(share_heard(&network, &studio, 0..3) > 0.7);
 
+    let start = network.clone().into_network().unwrap();
+    neural::train_sequences(&studio, start.clone(), Schedule { steps: 3, rate: 0.01 }, &keep, &|_| {})
+        .unwrap();
+    assert!(share_heard(&AcousticModel::from_network(trained.take().unwrap()).unwrap(), &studio, 0..3) > 0.7);
+
+    let line = std::sync::Mutex::new(String::new());
+    let is_detector = |network| Ok(cantus::Detector::from_network(network).map(drop)?);
+    let report = |text: &str| *line.lock().unwrap() = text.into();
+    neural::train_detector(&studio, start.network, Schedule { steps: 2, rate: 0.01 }, &is_detector, &report)
+        .unwrap();
+    assert!(line.lock().unwrap().starts_with("step 2 of 2"));
+
     let trained = RefCell::new(None);
     let keep = |model| {
         trained.replace(Some(model));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cantus_lyrics::{MAX_TEXT_BYTES, decode_text};
+use cantus_lyrics::{MAX_TEXT_BYTES, decode_text, fold};
 
 use crate::files::read_with;
 use crate::{Error, Recording};
@@ -101,7 +101,7 @@ pub fn parse_list(text: &str, list: &Path, extra: Option<&str>) -> Result<Vec<Li
                 .get(column)
                 .map_or(String::new(), |field| field.split_whitespace().collect::<Vec<_>>().join(" "))
         };
-        let mut spelled = |text: String| spellings.entry(text.to_lowercase()).or_insert(text).clone();
+        let mut spelled = |text: String| spellings.entry(fold(&text)).or_insert(text).clone();
         let (label, extra) = (spelled(field(label)), spelled(extra_column.map(field).unwrap_or_default()));
         let mut row = ListRow { path: PathBuf::new(), label, extra, list: list.clone(), line };
         if row.label.is_empty() || field(path).is_empty() {

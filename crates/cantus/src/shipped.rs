@@ -55,6 +55,12 @@ impl Listener {
     pub fn new(model: impl Into<Self>) -> Result<Self, Error> {
         model.into().with_detector(Detector::new()?)
     }
+
+    /// The same, hearing both the mixture and the separated voice, which recognises most words.
+    #[cfg(feature = "separate")]
+    pub fn for_recognition(model: impl Into<Self>) -> Result<Self, Error> {
+        Ok(Self::new(model)?.also_separated(crate::Separator::new(crate::Method::Neural)?))
+    }
 }
 
 fn of_language<T: Stored>(files: &[(&str, &[u8])], language: Language) -> Result<T, Error> {
@@ -147,7 +153,7 @@ impl crate::Transcriber {
     /// Recognises English words with the shipped models.
     pub fn new() -> Result<Self, Error> {
         Self::of_words(
-            Listener::new(AcousticModel::recogniser()?)?,
+            Listener::for_recognition(AcousticModel::recogniser()?)?,
             word_model()?,
             &pronouncer(Language::English)?,
         )
@@ -158,7 +164,10 @@ impl crate::Transcriber {
 impl crate::search::Searcher {
     /// With the shipped models.
     pub fn new() -> Result<Self, Error> {
-        Self::from_parts(Listener::new(AcousticModel::recogniser()?)?, phone_model(Language::English)?)
+        Self::from_parts(
+            Listener::for_recognition(AcousticModel::recogniser()?)?,
+            phone_model(Language::English)?,
+        )
     }
 }
 

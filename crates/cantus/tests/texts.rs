@@ -98,7 +98,7 @@ fn labels_read_alike_however_they_were_saved() {
     assert_eq!(Segments::parse(&clean.to_labels()).unwrap(), clean);
     for text in [
         "Take 2\n\nStart;End;Label\r\n0,5;2;Vocal\r\n2;3,5;No-Vocal\r\n",
-        "0.5 2 sing\n2 2 marker\n2 3.5 nosing",
+        "5e-1 2 sing\n2 2 marker\n2 3.5 nosing",
         "0.5,2,\"voice\"\r2, 3.5, music",
     ] {
         assert_eq!(Segments::parse(text).unwrap(), clean, "{text}");

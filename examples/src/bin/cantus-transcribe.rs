@@ -36,7 +36,7 @@ struct Arguments {
     /// Your own pronunciations: on each line a word and its ARPAbet phones
     #[arg(long, value_name = "FILE")]
     dictionary: Option<PathBuf>,
-    /// Listen to the voice as this method separates it: neural, nmf, sinusoidal or azimuth
+    /// Listen only to the voice as this method separates it: neural, nmf, sinusoidal or azimuth
     #[arg(long, value_name = "METHOD")]
     separate: Option<Method>,
     /// The factor on the language model
@@ -58,7 +58,8 @@ struct Arguments {
 fn transcriber(arguments: &Arguments) -> Result<Transcriber> {
     let Arguments { model, lm, lyrics, vocabulary, language, .. } = arguments;
     let default = if *language == Language::English { "recogniser" } else { "multilingual" };
-    let mut listener = Listener::new(AcousticModel::named(model.as_deref().unwrap_or(default.as_ref()))?)?;
+    let mut listener =
+        Listener::for_recognition(AcousticModel::named(model.as_deref().unwrap_or(default.as_ref()))?)?;
     if let Some(method) = arguments.separate {
         listener = listener.with_separator(Separator::new(method)?);
     }

@@ -87,16 +87,6 @@ pub fn print_default(clips: &[Clip]) -> Result<()> {
         [("0 dB, known singers not called unknown", true), ("0 dB, strangers called unknown", false)]
     {
         let own = clips.iter().zip(&half).filter(|(clip, _)| is_first(&clip.singer) == known);
-        if std::env::var("V").is_ok() {
-            for t in [0.0, 0.1, 0.2, 0.3, 0.5, 0.7] {
-                print!(
-                    "{t}: {:.2} ",
-                    mean(
-                        own.clone().map(|(_, r)| f64::from((r.label_above(t) != Ranking::UNKNOWN) == known))
-                    )
-                );
-            }
-        }
         row(
             name,
             [percent(mean(own.map(|(_, ranking)| {

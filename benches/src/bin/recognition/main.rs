@@ -34,7 +34,7 @@ fn main() -> Result<()> {
         return paper::print(&data, &sets);
     }
     let (listener, pronouncer) =
-        (Listener::new(AcousticModel::named(model)?)?, pronouncer(Language::English)?);
+        (Listener::for_recognition(AcousticModel::named(model)?)?, pronouncer(Language::English)?);
     let (solo, songs) = (sets.phrases.heard(&listener)?, sets.songs.heard(&listener)?);
     let phones = Transcriber::of_phones(listener.clone(), phone_model(Language::English)?)?;
     let words = Transcriber::of_words(listener.clone(), word_model()?, &pronouncer)?;

@@ -77,6 +77,12 @@ impl Grammars {
     }
 }
 
+/// The paper's grammar scale of 5 and penalty of 10, for scores that count a fifth.
+fn as_in_paper(mut transcriber: Transcriber) -> Transcriber {
+    (transcriber.beam.grammar_scale, transcriber.beam.insertion_penalty) = (1.0, 2.0);
+    transcriber
+}
+
 fn with_phones(clips: &[(cantus_benches::Row, cantus::Audio)]) -> Result<Vec<Sung>> {
     clips
         .par_iter()
@@ -92,7 +98,7 @@ fn test(model: AcousticModel, bigram: &Arc<Model>, set: &Set, items: &[usize]) -
     let heard =
         items.par_iter().map(|&item| listener.listen(&set.audio[item])).collect::<Result<Vec<_>, _>>()?;
     edits(
-        &Transcriber::of_phones(listener, bigram.clone())?,
+        &as_in_paper(Transcriber::of_phones(listener, bigram.clone())?),
         &heard,
         &items.iter().map(|&item| set.phones[item].clone()).collect::<Vec<_>>(),
     )
@@ -134,7 +140,7 @@ fn print_adaptations(
             cells(test(params.fit(speech, other_singer)?, bigram, set, &all)?),
         );
     }
-    let first_pass = Transcriber::of_phones(speech.clone(), bigram.clone())?;
+    let first_pass = as_in_paper(Transcriber::of_phones(speech.clone(), bigram.clone())?);
     let own = with_phones(&set.rows.iter().cloned().zip(set.audio.iter().cloned()).collect::<Vec<_>>())?;
     let decoded = set
         .audio
@@ -192,7 +198,7 @@ pub fn print(data: &Path, sets: &Sets) -> Result<()> {
             "Songs, accuracy",
         ]);
         for (name, model) in ["no model", "unigram", "bigram", "trigram"].into_iter().zip(&grammars.phones) {
-            let phones = Transcriber::of_phones(solo.clone(), model.clone())?;
+            let phones = as_in_paper(Transcriber::of_phones(solo.clone(), model.clone())?);
             row(
                 &format!("Phones, {name}"),
                 [
@@ -206,7 +212,7 @@ pub fn print(data: &Path, sets: &Sets) -> Result<()> {
         let words = grammars
             .words
             .iter()
-            .map(|model| Transcriber::of_words(solo.clone(), model.clone(), &pronouncer))
+            .map(|model| Transcriber::of_words(solo.clone(), model.clone(), &pronouncer).map(as_in_paper))
             .collect::<Result<Vec<_>, _>>()?;
         for (name, words) in ["bigram", "trigram"].into_iter().zip(&words) {
             row(

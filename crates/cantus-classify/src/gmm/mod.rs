@@ -138,8 +138,8 @@ impl<T: Real> Gmm<T> {
         for block in frames.axis_chunks_iter(Axis(0), BLOCK) {
             let terms = self.terms.expand(block);
             let mut shares = cantus_math::product(terms.view(), self.coefficients.view())?;
-            let rows = shares.as_slice_mut().unwrap_or_default().chunks_exact_mut(self.components());
-            let scores: Vec<T> = rows.map(cantus_math::softmax).collect();
+            let scores =
+                cantus_math::softmax_rows(shares.as_slice_mut().unwrap_or_default(), self.components());
             if !cantus_math::all_finite(&scores) {
                 return Err(Error::NotFinite);
             }

@@ -12,4 +12,4 @@ pub use dictionary::Dictionary;
 pub use letter_to_sound::{LetterToSound, Node, Sound};
 pub use phone::{Phone, Pronunciation};
 pub use pronouncer::{Lexicon, Pronouncer};
-pub(crate) use spelling::fold;
+pub use spelling::fold;

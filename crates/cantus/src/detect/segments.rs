@@ -48,6 +48,10 @@ pub(crate) fn is_vocal(label: &str) -> Option<bool> {
     (VOCAL.contains(&&*plain) || INSTRUMENTAL.contains(&&*plain)).then(|| VOCAL.contains(&&*plain))
 }
 
+fn seconds(field: &str) -> Option<f64> {
+    parse_time(field).or_else(|| field.parse().ok().filter(|seconds| (0.0..f64::MAX).contains(seconds)))
+}
+
 impl Segments {
     /// Covers a recording from end to end, given its sung stretches in order.
     pub(crate) fn covering(sung: impl Iterator<Item = Range<f64>>, duration: f64) -> Self {
@@ -70,7 +74,7 @@ impl Segments {
             let row = row.replace('"', "");
             let split = |separator: char| {
                 let mut fields = row.split(separator).map(str::trim).filter(|field| !field.is_empty());
-                Some((parse_time(fields.next()?)?, parse_time(fields.next()?)?, fields.collect::<String>()))
+                Some((seconds(fields.next()?)?, seconds(fields.next()?)?, fields.collect::<String>()))
             };
             let problem = |problem: &str| Error::Line { line, problem: problem.into() };
             match ['\t', ';', ' ', ','].into_iter().find_map(split) {
@@ -84,9 +88,7 @@ impl Segments {
                     })?;
                     segments.push(Segment { start, end, vocal });
                 }
-                None if segments.is_empty() && !row.starts_with(|first: char| first.is_ascii_digit()) => {
-                    heading = Some(line)
-                }
+                None if segments.is_empty() && !row.starts_with(char::is_numeric) => heading = Some(line),
                 None => return Err(problem("expected a start and an end in seconds, and a label")),
             }
         }

@@ -16,6 +16,9 @@ use crate::acoustic::{AcousticModel, MidSide, RATE, Spectra};
 use crate::input::Piece;
 use crate::{Detector, Error, Input, parallel};
 
+/// The share of the band that stays with a separated voice beside the mixture, which covers the separation's holes.
+const KEPT_BAND: f32 = 0.2;
+
 /// An acoustic model at work. What it hears can be handed to several pipelines, so that a song is scored once.
 #[derive(Debug, Clone)]
 pub struct Listener {
@@ -23,6 +26,8 @@ pub struct Listener {
     pub(crate) detector: Option<Arc<Detector>>,
     #[cfg(feature = "separate")]
     separator: Option<crate::Separator>,
+    /// Whether the mixture is scored as well as the separated voice.
+    hears_both: bool,
 }
 
 impl From<Arc<AcousticModel>> for Listener {
@@ -32,6 +37,7 @@ impl From<Arc<AcousticModel>> for Listener {
             detector: None,
             #[cfg(feature = "separate")]
             separator: None,
+            hears_both: false,
         }
     }
 }
@@ -47,7 +53,31 @@ impl Listener {
     /// on mixtures and do better on those; this is for models trained on solo voices.
     #[cfg(feature = "separate")]
     pub fn with_separator(self, separator: crate::Separator) -> Self {
-        Self { separator: Some(separator), ..self }
+        Self { separator: Some(separator), hears_both: false, ..self }
+    }
+
+    /// Averages the scores of the mixture and of the separated voice, whose errors differ.
+    #[cfg(feature = "separate")]
+    pub fn also_separated(self, separator: crate::Separator) -> Self {
+        Self { hears_both: true, ..self.with_separator(separator) }
+    }
+
+    #[cfg_attr(not(feature = "separate"), allow(unused_variables))]
+    fn score(&self, piece: &Piece, mixture: &MidSide) -> Result<ndarray::Array2<f32>, Error> {
+        #[cfg(feature = "separate")]
+        if let Some(separator) = &self.separator {
+            let voice = separator.voice_of(&piece.audio)?;
+            let kept = if self.hears_both { KEPT_BAND } else { 0.0 };
+            let blend = voice
+                .samples()
+                .iter()
+                .zip(piece.audio.samples())
+                .map(|(voice, all)| voice + kept * (all - voice));
+            let scores =
+                self.model.score(&MidSide::from_interleaved(&blend.collect::<Vec<_>>(), voice.channels()))?;
+            return Ok(if self.hears_both { (scores + self.model.score(mixture)?) * 0.5 } else { scores });
+        }
+        self.model.score(mixture)
     }
 
     /// Lets a detector's network say where somebody sings, which it does better than an acoustic model.
@@ -76,14 +106,9 @@ impl Listener {
         let mut pieces = input.pieces(RATE, margin)?;
         let next = || report(pieces.progress()).and_then(|()| pieces.next_piece()).transpose();
         let scored = parallel::map_stream(std::iter::from_fn(next), |piece: Piece| {
-            let detected =
-                self.detector.as_ref().map(|detector| detector.odds(&piece.mid_side())).transpose()?;
-            let (own, audio) = (piece.own_frames(hop), piece.audio);
-            #[cfg(feature = "separate")]
-            let audio =
-                self.separator.as_ref().map(|separator| separator.voice_of(&audio)).unwrap_or(Ok(audio))?;
-            let sound = MidSide::from_interleaved(audio.samples(), audio.channels());
-            let scores = self.model.score(&sound)?.slice_move(ndarray::s![own.clone(), ..]);
+            let (own, sound) = (piece.own_frames(hop), piece.mid_side());
+            let detected = self.detector.as_ref().map(|detector| detector.odds(&sound)).transpose()?;
+            let scores = self.score(&piece, &sound)?.slice_move(ndarray::s![own.clone(), ..]);
             let mut odds = match detected {
                 Some(odds) => own.clone().map(|frame| odds[frame * hop / Spectra::HOP]).collect(),
                 None => self.model.voice_odds(scores.view()),

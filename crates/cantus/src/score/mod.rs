@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use cantus_eval::{Confusion, Edits, melody_scores, onset_errors, sdr, si_sdr, top_n};
-use cantus_lyrics::{Phone, plain_word};
+use cantus_lyrics::{Phone, fold, plain_word};
 
 use crate::detect::Segments;
 use crate::{AUDIO_EXTENSIONS, Error, Lyrics, files_in, parallel, parse_list};
@@ -67,12 +67,12 @@ fn named<const N: usize>(figures: [(&str, f64); N]) -> Figures {
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+    fold(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
 /// The rows of a list: the file, and its label.
 fn listed(list: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
-    Ok(read::text(list, |text| parse_list(text, Path::new(""), None))?
+    Ok(read::text(list, |text| parse_list(text, list, None))?
         .into_iter()
         .map(|row| (row.path, row.label))
         .collect())
@@ -181,8 +181,10 @@ impl Task {
             Self::Identify => {
                 let labels = |(truth, found): (String, Vec<String>)| {
                     (
-                        truth.to_lowercase(),
-                        found.first().map_or("missing".into(), |label| label.to_lowercase()),
+                        fold(&truth),
+                        found.first().map_or("missing".into(), |label| {
+                            fold(label.strip_prefix('\'').filter(|rest| *rest == truth).unwrap_or(label))
+                        }),
                     )
                 };
                 let (reference, estimate): (Vec<_>, Vec<_>) =

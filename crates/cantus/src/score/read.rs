@@ -22,7 +22,7 @@ fn rows(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
         |(line, row)| {
             let separator =
                 ['\t', ';', ','].into_iter().find(|&separator| row.contains(separator)).unwrap_or(' ');
-            (line, row.split(separator).filter(|field| !field.trim().is_empty()).collect())
+            (line, row.split(separator).filter(|field| separator != ' ' || !field.is_empty()).collect())
         },
     )
 }

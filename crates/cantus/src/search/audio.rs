@@ -19,14 +19,10 @@ const SHARPNESS: f32 = 0.5;
 /// The share of the right song's trigrams that is expected among those heard.
 const HEARD_SHARE: f32 = 0.45;
 /// What lyrics gain in each second of singing, beside free phones.
-const BONUS: f32 = 10.0;
+const BONUS: f32 = 12.0;
 const ENTRY: f32 = 12.0;
 /// The least score of a match, and what each second of singing adds to it.
-const LEAST: (f32, f32) = (0.0, 0.0);
-
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+const LEAST: (f32, f32) = (4.0, 7.5);
 
 /// A listener and a model of phones. One searcher serves any number of indexes, queries and threads.
 #[derive(Debug, Clone)]
@@ -72,29 +68,18 @@ impl Searcher {
             heard.rests().flat_map(|unit| &heard.units[unit].states).map(|state| state.column).collect();
         let (free, mut seconds) = (heard.row(0).len() - 1, 0.0);
         let mut scores = Array2::zeros((frames.len(), free + 1));
-        let bonus = tune("BONUS", BONUS);
         for (mut out, row) in scores.rows_mut().into_iter().zip(frames.iter().map(|&frame| heard.row(frame)))
         {
             let rest = rests.iter().map(|&column| row[column]).fold(f32::MIN, f32::max);
-            let background = rest.max(row[free] - bonus * heard.frame_seconds as f32);
+            let background = rest.max(row[free] - BONUS * heard.frame_seconds as f32);
             out.iter_mut().zip(row).for_each(|(out, score)| *out = score - background);
             // The column of free phones becomes that of a pause.
             out[free] = rest - background;
             seconds += f32::from(rest < background) * heard.frame_seconds as f32;
         }
         let (trigrams, least) = (self.trigram_weights(heard, &passages)?, LEAST.0 + LEAST.1 * seconds);
-        if std::env::var("SECS").is_ok() {
-            eprint!("{seconds:.1} ");
-        }
         index
-            .find(&Query {
-                trigrams,
-                scores,
-                units: &heard.units,
-                pause: free,
-                entry: tune("ENTRY", ENTRY),
-                least,
-            })
+            .find(&Query { trigrams, scores, units: &heard.units, pause: free, entry: ENTRY, least })
             .map(Some)
     }
 
@@ -105,7 +90,7 @@ impl Searcher {
             decoder.model.vocabulary().words().map(|name| Some(Phone::from_name(name)?.index())).collect();
         let mut counts = vec![0.0; TRIGRAMS];
         for arc in decoder
-            .decode(heard, passages, *beam, |_, lattice| lattice.arcs(tune("SHARP", SHARPNESS)))?
+            .decode(heard, passages, *beam, |_, lattice| lattice.arcs(SHARPNESS))?
             .into_iter()
             .flatten()
         {
@@ -116,8 +101,8 @@ impl Searcher {
             }
         }
         let total = cantus_math::sum(&counts).max(1.0);
-        let share = tune("SHARE", HEARD_SHARE);
-        let weight = |(count, usual): (&f32, &f32)| (1.0 - share + share * count / total / usual).ln();
+        let weight =
+            |(count, usual): (&f32, &f32)| (1.0 - HEARD_SHARE + HEARD_SHARE * count / total / usual).ln();
         Ok(counts.iter().zip(&*self.background).map(weight).collect())
     }
 }

@@ -3,6 +3,7 @@
 mod timbre;
 
 use cantus_classify::{Chain, ChainParams, Gmm, GmmParams, Predict, Step};
+use cantus_lyrics::fold;
 use cantus_separate::Spectrogram;
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -149,9 +150,7 @@ impl Singers {
             ));
         };
         let (names, frames) = gathered(examples, self.preparation)?;
-        if let Some(name) = names
-            .iter()
-            .find(|name| self.names.iter().any(|known| known.to_lowercase() == name.to_lowercase()))
+        if let Some(name) = names.iter().find(|name| self.names.iter().any(|known| fold(known) == fold(name)))
         {
             return Err(Error::Training(format!(
                 "the model knows {name} already; leave them out, or train again on all"

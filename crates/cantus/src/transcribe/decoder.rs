@@ -12,6 +12,9 @@ use crate::{Error, Heard, parallel};
 
 /// The cost of a pause within a line.
 const PAUSE: f32 = -1.0;
+/// The last sounds of a word that singers leave out, and the cost of that.
+const SWALLOWED: [&str; 3] = ["D", "R", "T"];
+const SWALLOWING: f32 = -2.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Decoder {
@@ -44,11 +47,20 @@ impl Decoder {
                 Some(pronouncer) => pronouncer.pronounce(token).ok().filter(|_| is_word),
                 None => Phone::from_name(token).map(|phone| vec![vec![phone]]),
             };
-            entries.extend(pronunciations.into_iter().flatten().map(|phones| Entry {
+            let entry = |phones: &[Phone], weight| Entry {
                 word: Some(word),
-                units: phones.into_iter().map(Phone::index).collect(),
-                weight: 0.0,
-            }));
+                units: phones.iter().map(|phone| phone.index()).collect(),
+                weight,
+            };
+            for phones in pronunciations.into_iter().flatten() {
+                entries.push(entry(&phones, 0.0));
+                if let [rest @ .., last] = &phones[..]
+                    && rest.iter().any(|phone| phone.is_vowel())
+                    && SWALLOWED.contains(&last.name())
+                {
+                    entries.push(entry(rest, SWALLOWING));
+                }
+            }
         }
         if entries.is_empty() {
             let kind = if pronouncer.is_some() { "words in Latin letters" } else { "ARPAbet phones" };
@@ -63,7 +75,11 @@ impl Decoder {
     /// The units of each way to sing a token.
     pub fn pronunciations(&self, token: &str) -> Vec<Vec<usize>> {
         let word = Some(self.model.vocabulary().id(token));
-        self.entries.iter().filter(|entry| entry.word == word).map(|entry| entry.units.clone()).collect()
+        self.entries
+            .iter()
+            .filter(|entry| entry.word == word && entry.weight == 0.0)
+            .map(|entry| entry.units.clone())
+            .collect()
     }
 
     /// Decodes each passage, and hands its lattice to `read`.

@@ -40,7 +40,7 @@ impl Transcriber {
         let listener = listener.into();
         let (grammar_scale, insertion_penalty) = match listener.model.0 {
             Kind::Gmm(..) => (0.8, -1.0),
-            Kind::Neural(_) => (0.9, -0.5),
+            Kind::Neural(_) => (0.93, -0.9),
         };
         let beam = Beam { grammar_scale, insertion_penalty, ..Beam::default() };
         Ok(Self { listener, decoder: Decoder::new(model.into(), Some(pronouncer))?, beam, readings: 1 })
