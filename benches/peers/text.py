@@ -24,6 +24,9 @@ def corpus(bench: Bench, words: int, seed: int = 0) -> list[str]:
     random, repeated = np.random.default_rng(seed), np.resize(tokens, words)
     replaced = (random.random(words) < 0.2) & ((np.arange(words) >= len(tokens)) | (seed > 0))
     repeated[replaced] = random.choice(tokens, int(replaced.sum()))
+    # New words keep turning up in real text, and IRSTLM's discounts need them.
+    for place in random.choice(np.flatnonzero(replaced), int(replaced.sum()) // 100):
+        repeated[place] = f"x{repeated[place]}"
     return [line.strip() for line in " ".join(repeated).splitlines()]
 
 

@@ -188,9 +188,8 @@ impl<T: Real> Blocks<T> for Mel<T> {
         let rows = bands_out.nrows();
         (0..rows).for_each(|row| self.power_spectrum(frames, row));
         let powers = rows_mut(&mut self.powers, self.config.stft.bins());
-        for (bins, bands, weights) in &mut self.groups {
-            weights
-                .apply(powers.slice(s![..rows, bins.clone()]), bands_out.slice_mut(s![.., bands.clone()]))?;
+        for (bins, bands, weights) in &self.groups {
+            weights.apply(powers.slice(s![..rows, bins.clone()]), bands_out.slice_mut(s![.., bands.clone()]));
         }
         require_finite(out)?;
         if let Compression::Log { floor } | Compression::Decibels { floor, .. } = self.config.compression {

@@ -114,7 +114,7 @@ impl<T: Real> Mfcc<T> {
         self.bands.resize(rows.nrows() * self.mel.dimensions(), T::zero());
         fill(&mut self.mel, frames, &mut self.bands)?;
         let bands = rows_mut(&mut self.bands, self.mel.dimensions());
-        self.cosines.apply(bands.view(), rows.view_mut())?;
+        self.cosines.apply(bands.view(), rows.view_mut());
         if self.first == FirstCoefficient::LogEnergy {
             rows.column_mut(0)
                 .indexed_iter_mut()

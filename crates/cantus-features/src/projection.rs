@@ -1,37 +1,49 @@
-use cantus_math::Real;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use cantus_math::{Real, vectorised};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
-use crate::Error;
-use crate::extract::BLOCK;
-
-/// A matrix product allocates unless its result is whole vectors wide.
+/// The columns that are summed together.
 pub const LANES: usize = 16;
+/// The rows that are, so that the sums do not wait for each other.
+const ROWS: usize = 4;
 
-/// A fixed matrix to multiply rows by, without allocating.
+/// A small fixed matrix to multiply rows by. A general matrix product allocates in every call, which a stream must not.
 #[derive(Clone)]
-pub struct Projection<T> {
-    padded: Array2<T>,
-    block: Array2<T>,
-}
+pub struct Projection<T>(Vec<Vec<[T; LANES]>>);
 
 impl<T: Real> Projection<T> {
     pub fn new(matrix: ArrayView2<T>) -> Self {
-        let mut padded = Array2::zeros((matrix.nrows(), matrix.ncols().next_multiple_of(LANES)));
-        padded.slice_mut(s![.., ..matrix.ncols()]).assign(&matrix);
-        Self { block: Array2::zeros((BLOCK, padded.ncols())), padded }
+        let padded = |row: ndarray::ArrayView1<T>| {
+            std::array::from_fn(|lane| row.get(lane).copied().unwrap_or_default())
+        };
+        Self(
+            matrix
+                .axis_chunks_iter(Axis(1), LANES)
+                .map(|strip| strip.rows().into_iter().map(padded).collect())
+                .collect(),
+        )
     }
 
-    pub fn apply(&mut self, rows: ArrayView2<T>, mut out: ArrayViewMut2<T>) -> Result<(), Error> {
-        if out.ncols() == self.padded.ncols() {
-            return Ok(cantus_math::set_product(rows, self.padded.view(), out)?);
+    /// Each row of `rows` and of `out` is contiguous.
+    pub fn apply(&self, rows: ArrayView2<T>, mut out: ArrayViewMut2<T>) {
+        for first in (0..rows.nrows()).step_by(ROWS) {
+            let [a, b, c, d] = std::array::from_fn(|row| {
+                rows.row((first + row).min(rows.nrows() - 1)).to_slice().unwrap_or_default()
+            });
+            for (strip, weights) in self.0.iter().enumerate() {
+                let sums = vectorised! {
+                    let mut sums = [[T::zero(); LANES]; ROWS];
+                    for (weights, ((&a, &b), (&c, &d))) in weights.iter().zip(a.iter().zip(b).zip(c.iter().zip(d))) {
+                        for (sums, value) in sums.iter_mut().zip([a, b, c, d]) {
+                            *sums = std::array::from_fn(|lane| sums[lane] + value * weights[lane]);
+                        }
+                    }
+                    sums
+                };
+                for (row, sums) in (first..rows.nrows()).zip(sums) {
+                    let own = out.row_mut(row).into_slice().unwrap_or_default();
+                    own.iter_mut().skip(strip * LANES).zip(sums).for_each(|(out, sum)| *out = sum);
+                }
+            }
         }
-        for (rows, mut out) in
-            rows.axis_chunks_iter(Axis(0), BLOCK).zip(out.axis_chunks_iter_mut(Axis(0), BLOCK))
-        {
-            cantus_math::set_product(rows, self.padded.view(), self.block.slice_mut(s![..rows.nrows(), ..]))?;
-            let own = self.block.slice(s![..rows.nrows(), ..out.ncols()]);
-            out.assign(&own);
-        }
-        Ok(())
     }
 }

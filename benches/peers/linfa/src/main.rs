@@ -15,17 +15,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..arguments[2].parse()? {
         let start = Instant::now();
         if arguments[1] == "svm" {
-            let model = linfa_svm::Svm::<f32, bool>::params().pos_neg_weights(1.0, 1.0).eps(1e-3).gaussian_kernel(width).fit(&data)?;
+            let model = linfa_svm::Svm::<f32, bool>::params()
+                .pos_neg_weights(1.0, 1.0)
+                .eps(1e-3)
+                .gaussian_kernel(width)
+                .fit(&data)?;
             best = best.min(start.elapsed().as_secs_f64());
             classes = model.predict(&queries).to_vec();
         } else {
             let index = CommonNearestNeighbour::KdTree.from_batch(data.records(), L2Dist)?;
-            let vote = |query| Ok(index.k_nearest(query, 5)?.iter().filter(|(_, row)| data.targets()[*row]).count() > 2);
+            let vote = |query| {
+                Ok(index.k_nearest(query, 5)?.iter().filter(|(_, row)| data.targets()[*row]).count() > 2)
+            };
             classes = queries.rows().into_iter().map(vote).collect::<Result<_, linfa_nn::NnError>>()?;
             best = best.min(start.elapsed().as_secs_f64());
         }
     }
-    ndarray_npy::write_npy(&arguments[3], &Array2::from_shape_fn((classes.len(), 1), |(row, _)| f32::from(classes[row])))?;
+    ndarray_npy::write_npy(
+        &arguments[3],
+        &Array2::from_shape_fn((classes.len(), 1), |(row, _)| f32::from(classes[row])),
+    )?;
     println!("{best}");
     Ok(())
 }

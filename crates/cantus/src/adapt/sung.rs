@@ -20,6 +20,9 @@ pub struct Sung {
     pub(super) lines: Vec<(Array2<f32>, Script)>,
 }
 
+/// A line's seconds, and the pronunciations of each of its words.
+type TimedSounds = (Range<f64>, Vec<Vec<Vec<usize>>>);
+
 fn cepstra(input: Input) -> Result<Array2<f32>, Error> {
     let (pieces, _) = input.map_pieces(Cepstra::REACH * Cepstra::HOP, |piece: Piece| {
         Ok(Cepstra::new()?.compute(&piece.mid_side().mid)?.slice_move(s![piece.own_frames(Cepstra::HOP), ..]))
@@ -28,11 +31,10 @@ fn cepstra(input: Input) -> Result<Array2<f32>, Error> {
 }
 
 impl Sung {
-    /// Each line has its seconds, and the pronunciations of each word.
-    fn new(recording: &Recording, lines: Vec<(Range<f64>, Vec<Vec<Vec<usize>>>)>) -> Result<Self, Error> {
+    fn new(recording: &Recording, lines: Vec<TimedSounds>) -> Result<Self, Error> {
         let frames = recording.read(cepstra)?;
         let frame = |seconds: f64| ((seconds * f64::from(RATE)) as usize / Cepstra::HOP).min(frames.nrows());
-        let line = |(seconds, words): (Range<f64>, Vec<_>)| {
+        let line = |(seconds, words): TimedSounds| {
             // A line for each word allows a whole silence between any two.
             let lines =
                 words.into_iter().map(|word| ScriptLine { words: vec![ScriptWord::new(word)], skip: None });

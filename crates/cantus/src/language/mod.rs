@@ -183,11 +183,12 @@ impl LanguageIdentifier {
                 Err(Error::Training("cepstra cannot be learned from text; list only recordings".into()))
             }
         })?;
+        // Segmentation keeps about one frame in four.
+        let seconds_per_frame = cepstra::FRAME_SECONDS * if cleaning.segmentation { 4.0 } else { 1.0 };
         for (class, label) in labels.iter().enumerate() {
             require_voice(
                 label,
-                members(class).map(|index| frames[index].nrows()).sum::<usize>() as f64
-                    * cepstra::FRAME_SECONDS,
+                members(class).map(|index| frames[index].nrows()).sum::<usize>() as f64 * seconds_per_frame,
             )?;
         }
         let chain = ChainParams { steps: vec![Step::Standardise], method: method.clone() };

@@ -2,6 +2,8 @@
 
 mod timbre;
 
+use std::f32::consts::{E, TAU};
+
 use cantus_classify::{Chain, ChainParams, Gmm, GmmParams, Predict, Step};
 use cantus_lyrics::fold;
 use cantus_separate::Spectrogram;
@@ -22,7 +24,7 @@ const CLASSIFIER_FRAMES: usize = 2000;
 
 /// A least score for [`Ranking::label_above`] with the default model, at which about as many known singers are
 /// refused as strangers accepted.
-pub const LEAST_KNOWN_SCORE: f64 = 0.25;
+pub const LEAST_KNOWN_SCORE: f64 = -1.1;
 
 /// The settings of singer identification.
 #[derive(Debug, Clone, PartialEq)]
@@ -166,7 +168,8 @@ impl Singers {
         Ok(())
     }
 
-    /// Ranks the singers. With the default model a score is the mean log likelihood ratio to the background.
+    /// Ranks the singers. With the default model a score is the mean log likelihood of a frame, less what the background
+    /// model expects of its own. Unlike a ratio to the background, it falls for a voice that is like nobody's.
     pub fn identify(&self, timbre: &Timbre) -> Result<Ranking, Error> {
         require_preparation(timbre, self.preparation)?;
         let frames = timbre.frames.view();
@@ -174,9 +177,11 @@ impl Singers {
             _ if frames.is_empty() => Vec::new(),
             Model::Chain(chain) => chain.joint_scores(frames)?.to_vec(),
             Model::Adapted { background, singers } => {
-                let base = background.log_likelihoods(frames)?;
+                let entropies = (&background.covariances() * (TAU * E)).ln().sum_axis(Axis(1)) * 0.5
+                    - background.weights().ln();
+                let usual = -entropies.dot(&background.weights());
                 let score = |singer: &Gmm<f32>| {
-                    Ok((singer.log_likelihoods(frames)? - &base).sum() / base.len() as f32)
+                    Ok(singer.log_likelihoods(frames)?.sum() / frames.nrows() as f32 - usual)
                 };
                 singers.iter().map(score).collect::<Result<_, Error>>()?
             }
