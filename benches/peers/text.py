@@ -90,7 +90,7 @@ def time_search(bench: Bench) -> None:
     folder, index, step = bench.scratch / "lyrics", bench.scratch / "lyrics.index", len(lines) // 100_000
     folder.mkdir()
     for number in range(100_000):
-        write(folder / f"{number}.txt", lines[number * step :][:step])
+        write(folder / f"{number}.txt", lines[number * step : (number + 1) * step])
     (folder / "right.txt").write_text(song.with_suffix(".txt").read_text())
     run("ffmpeg", "-v", "error", "-ss", "30", "-t", "20", "-i", song, query)
     one, two = (bench.command("search", "index", folder, "-o", index, threads=threads) for threads in (1, 2))
