@@ -56,4 +56,39 @@ impl Model {
         };
         Ok(Self::normalised(vocabulary, keys.into_iter().zip(sums).map(gram).collect()))
     }
+
+    /// Moves the model towards the word frequencies of another, in every history, and so adapts a large general model
+    /// to a style of which there is little text (Kneser, Peters and Klakow, 1997). Each probability is multiplied by
+    /// the ratio of the word's unigram probabilities to the power of `strength`, from 0 to 1; about 0.5 is usual.
+    /// Words that `style` does not know keep a ratio of 1.
+    pub fn towards(&self, style: &Self, strength: f64) -> Result<Self, Error> {
+        require((0.0..=1.0).contains(&strength), "the strength must be from 0 to 1")?;
+        let factor = |(word, own): (&str, &Gram)| match style.vocabulary.find(word) {
+            Some(id) => {
+                probability((style.grams[id as usize].log10 - own.log10).clamp(-9.0, 9.0)).powf(strength)
+            }
+            None => 1.0,
+        };
+        let factors: Vec<f64> = self.vocabulary.words().zip(&self.grams).map(factor).collect();
+        let scaled = |gram: &Gram, log10| factors[gram.word as usize] * probability(log10);
+        let (index, mut grams) = (self.index(), self.grams.clone());
+        // What each history's scaled probabilities sum to.
+        let root: f64 = self.grams[self.orders[0].clone()].iter().map(|gram| scaled(gram, gram.log10)).sum();
+        let mut totals = Vec::<f64>::new();
+        let total = |totals: &[f64], history: u32| totals.get(history as usize).copied().unwrap_or(root);
+        for [histories, order] in self.orders.array_windows() {
+            for gram in &self.grams[histories.clone()] {
+                let tail = if gram.history == ROOT { ROOT } else { index.backed_off(gram).1 };
+                totals.push(probability(gram.backoff) * total(&totals, tail));
+            }
+            for gram in &self.grams[order.clone()] {
+                let backed_off = self.grams[gram.history as usize].backoff + index.backed_off(gram).0;
+                totals[gram.history as usize] += scaled(gram, gram.log10) - scaled(gram, backed_off);
+            }
+        }
+        for gram in &mut grams {
+            gram.log10 = log10(scaled(gram, gram.log10) / total(&totals, gram.history)).min(0.0);
+        }
+        Ok(Self::normalised(self.vocabulary.clone(), grams))
+    }
 }

@@ -64,7 +64,7 @@ proptest! {
     ) {
         let fitted = ModelParams { smoothing: SMOOTHINGS[smoothing], least_count, ..ModelParams::new(order) }.fit(&text)?;
         let mixed = Model::interpolate(&[(&fitted, 3.0), (&ModelParams::new(2).fit(&other)?, 1.0)])?;
-        for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed, fitted] {
+        for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed.towards(&fitted, 0.5)?, mixed, fitted] {
             assert_sums_to_one(&model, &query);
             let (file, score) = (arpa(&model), model.sentence(&query));
             prop_assert!((naive_sentence(&file, &query) - score).abs() < 1e-3);
@@ -95,6 +95,26 @@ fn interpolation_is_the_weighted_mean_and_pruning_shrinks() {
     assert!((chance(&mixed, "row", "your") - mean).abs() < 1e-6);
     assert_eq!(a.pruned(0.0).unwrap().sizes(), a.sizes());
     assert_eq!(a.pruned(10.0).unwrap().sizes(), a.sizes()[..1]);
+}
+
+#[test]
+fn moving_towards_a_style_scales_every_probability_by_its_unigram_ratio() {
+    let (model, style) =
+        (ModelParams::new(3).fit(ROUND).unwrap(), ModelParams::new(1).fit("dream dream a boat").unwrap());
+    let moved = model.towards(&style, 0.5).unwrap();
+    for history in ["", "row", "row your", "is but", "stream boat"] {
+        let scaled = |word| {
+            let is_known = style.vocabulary().words().any(|known| known == word);
+            let ratio = if is_known { chance(&style, "", word) / chance(&model, "", word) } else { 1.0 };
+            ratio.sqrt() * chance(&model, history, word)
+        };
+        let words = || model.vocabulary().words().filter(|&word| word != "<s>");
+        let total: f32 = words().map(scaled).sum();
+        assert!(
+            words().all(|word| (chance(&moved, history, word) - scaled(word) / total).abs() < 1e-5),
+            "{history}"
+        );
+    }
 }
 
 #[test]

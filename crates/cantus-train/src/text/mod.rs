@@ -1,6 +1,7 @@
 //! The n-gram models: of English words, and of each language's phones and letters.
 
 mod sphinx;
+mod words;
 
 use std::path::Path;
 
@@ -13,11 +14,6 @@ use crate::{Error, Recipe, Report, in_file, read_text};
 
 /// Scots dialect, poems that were not sung, and German.
 const LEFT_OUT_BOOKS: [&str; 3] = ["22515-8", "8187-8", "3498-8"];
-/// The shares of present-day English, old songs and modern songs.
-const WEIGHTS: [f64; 3] = [0.65, 0.27, 0.08];
-/// Rarer words are left out.
-const LEAST_LOG10: f32 = -5.7;
-const PRUNING: f64 = 7e-8;
 
 /// Lines that are taken as they are, or `None` if they have no words.
 fn verbatim<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Lyrics> {
@@ -84,28 +80,6 @@ impl Recipe {
             }
         }
         Ok(all)
-    }
-
-    /// Builds and saves the model of English words.
-    pub fn words(&self, report: Report) -> Result<(), Error> {
-        let path = self.work.join("general.lm.bin");
-        let file = std::fs::read(&path).map_err(|cause| in_file(&path, cause))?;
-        let general = Model::from_arpa(
-            &sphinx::to_arpa(&file).ok_or_else(|| in_file(&path, "it is no Sphinx trigram model"))?,
-        )?;
-        let fit = |songs: Vec<Lyrics>| {
-            ModelParams::new(3).fit(&songs.iter().map(Lyrics::to_plain).collect::<String>())
-        };
-        let (old, modern) = (fit(self.old_songs()?)?, fit(self.modern_songs(Language::English)?)?);
-        let all =
-            Model::interpolate(&[&general, &old, &modern].into_iter().zip(WEIGHTS).collect::<Vec<_>>())?;
-        let is_common = |word: &str| {
-            let is_spelled_out = word.chars().all(|letter| letter.is_ascii_lowercase() || letter == '\'');
-            is_spelled_out && all.advance(cantus::lm::State::EMPTY, all.vocabulary().id(word)).0 > LEAST_LOG10
-        };
-        let model = all.restricted(is_common).pruned(PRUNING)?;
-        report(&format!("words: {:?} n-grams of {:?}", model.sizes(), all.sizes()));
-        Ok(model.save(self.models.join("en.words"))?)
     }
 
     /// Builds and saves each language's models of phones and letters.
