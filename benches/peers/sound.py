@@ -131,13 +131,20 @@ def compare_melody(bench: Bench) -> None:
         row("melody", f"{seconds} s", {"Essentia's Melodia": best_seconds(peer, runs)}, ours)
 
 
+def divergence(frames: Samples, fit: Samples) -> float:
+    return float(np.sum(frames * np.log(frames / (fit + 1e-12)) - frames + fit))
+
+
 def compare_nmf(bench: Bench) -> None:
+    """The time to reach the cost of scikit-learn's 100 updates, and then the time for as many updates."""
     for seconds, runs in [(5, 10), (120, 2)]:
         spectra = librosa.stft(bench.signal[10 * RATE :][: seconds * RATE], n_fft=1024, hop_length=320)
         frames = np.ascontiguousarray(np.abs(spectra).T + 1e-6)
         model = NMF(32, init="random", solver="mu", beta_loss="kullback-leibler", max_iter=100, tol=0, random_state=0)
-        ours, factors = bench.library("nmf", runs, frames)
-        models = [factors[: len(frames)] @ factors[len(frames) :].T, model.fit_transform(frames) @ model.components_]
-        costs = [float(np.sum(frames * np.log(frames / (fit + 1e-12)) - frames + fit)) for fit in models]
-        require(costs[0] < 1.1 * costs[1], f"nmf, {seconds} s: our cost is {costs[0] / costs[1]:.3f} of theirs")
-        row("nmf", f"{seconds} s", {"scikit-learn": best_seconds(partial(model.fit_transform, frames), runs)}, ours)
+        theirs = best_seconds(partial(model.fit_transform, frames), runs)
+        their_cost = divergence(frames, model.fit_transform(frames) @ model.components_)
+        for name in ["nmf", "nmf-100-updates"]:
+            ours, factors = bench.library(name, runs, frames)
+            share = divergence(frames, factors[: len(frames)] @ factors[len(frames) :].T) / their_cost
+            require(share < 1.01, f"{name}, {seconds} s: our cost is {share:.3f} of theirs")
+            row(name, f"{seconds} s", {"scikit-learn": theirs}, ours)

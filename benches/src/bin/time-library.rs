@@ -57,8 +57,10 @@ fn perform(task: &str, runs: usize, paths: &[String]) -> Result<Array2<f32>> {
                 (Separator::new(Method::default())?, Audio::new(signal.row(0).to_vec(), 1, 44_100)?);
             column(timed(runs, || separator.melody(&audio))?.pitches, |pitch| pitch.signed_hertz())
         }
-        ("nmf", [frames]) => {
-            let nmf = timed(runs, || NmfParams::new(32).fit(frames.view(), None))?;
+        ("nmf" | "nmf-100-updates", [frames]) => {
+            let mut params = NmfParams::new(32);
+            params.iterations = if task == "nmf" { params.iterations } else { 100 };
+            let nmf = timed(runs, || params.fit(frames.view(), None))?;
             concatenate(Axis(0), &[nmf.activations.view(), nmf.bases.t()])?
         }
         ("gmm", [frames]) => {

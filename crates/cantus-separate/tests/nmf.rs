@@ -17,7 +17,9 @@ fn a_step_follows_the_textbook_rule() {
     for (cost, beta) in COSTS.into_iter().zip([2.0, 1.0, 0.0]) {
         for weights in [None, Some(weights.view())] {
             let after = |iterations| {
-                NmfParams { cost, iterations, ..NmfParams::new(4) }.fit(data.view(), weights).unwrap()
+                NmfParams { cost, iterations, momentum: 0.0, ..NmfParams::new(4) }
+                    .fit(data.view(), weights)
+                    .unwrap()
             };
             let (mut expected, exponent) = (after(3), if beta == 0.0 { 0.5 } else { 1.0 });
             let parts = |model: Array2<f64>| {
@@ -42,6 +44,18 @@ fn a_step_follows_the_textbook_rule() {
                 "{cost:?}"
             );
         }
+    }
+}
+
+#[test]
+fn momentum_fits_better_in_as_many_updates() {
+    for (seed, cost) in (0..9).zip(COSTS.into_iter().cycle()) {
+        let data = random((150, 6), seed).dot(&random((6, 40), seed + 9));
+        let error = |momentum| {
+            let nmf = NmfParams { cost, momentum, seed, ..NmfParams::new(6) }.fit(data.view(), None).unwrap();
+            (nmf.model().unwrap() - &data).abs().sum()
+        };
+        assert!(error(0.9) < 0.7 * error(0.0), "{cost:?}, {seed}: {} and {}", error(0.9), error(0.0));
     }
 }
 

@@ -1,16 +1,22 @@
-//! Non-negative matrix factorisation by multiplicative updates (Lee and Seung, 2001; Févotte and Idier, 2011).
+//! Non-negative matrix factorisation by multiplicative updates (Lee and Seung, 2001; Févotte and Idier, 2011), with
+//! momentum.
+
+mod gradient;
 
 use cantus_math::{Real, add_product, set_product, vectorised};
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
 
+use self::gradient::Gradient;
 use crate::{Error, require, values, values_mut};
 
 /// Frames updated together, so that their reconstruction never leaves the cache.
 const BLOCK: usize = 144;
 /// Keeps divisions finite and factors off slow subnormal numbers. The data is scaled to a mean of 1.
 const LEAST: f64 = 1e-9;
+/// Momentum carries on no larger growth or shrinkage than this share.
+const MOST_GROWTH: f64 = 0.5;
 
 /// What is minimised between the data `v` and its model `m`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +39,7 @@ pub enum Cost {
 /// assert!((model[[1, 1]] - 6.0).abs() < 1e-3);
 /// # Ok::<(), cantus_separate::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct NmfParams {
     /// The number of bases that are learned.
     pub components: usize,
@@ -41,6 +47,9 @@ pub struct NmfParams {
     pub cost: Cost,
     /// The number of updates.
     pub iterations: usize,
+    /// The share of its last growth that each value keeps, from 0 to 1. At 0.9 a cost is reached in half the updates;
+    /// 0 gives the textbook's, which never raise it.
+    pub momentum: f64,
     /// The seed of the random start.
     pub seed: u64,
 }
@@ -61,66 +70,10 @@ impl<T: Real> Nmf<T> {
     }
 }
 
-/// The two parts of the cost's gradient for a block of frames. An update multiplies by their ratio.
-struct Gradient<T> {
-    cost: Cost,
-    /// Whether the cost is Kullback-Leibler without weights.
-    is_plain: bool,
-    pull: Array2<T>,
-    push: Array2<T>,
-}
-
-impl<T: Real> Gradient<T> {
-    /// The second part is `None` where it is all ones.
-    fn parts(
-        &mut self,
-        data: &[T],
-        weights: Option<&[T]>,
-        activations: ArrayView2<T>,
-        bases: &Array2<T>,
-    ) -> Result<(ArrayView2<'_, T>, Option<ArrayView2<'_, T>>), Error> {
-        let rows = s![..activations.nrows(), ..];
-        set_product(activations, bases.view(), self.pull.slice_mut(rows))?;
-        let (pull, push, least) = (
-            &mut values_mut(&mut self.pull)[..data.len()],
-            &mut values_mut(&mut self.push)[..data.len()],
-            T::of(LEAST),
-        );
-        vectorised! {
-            let all = pull.iter_mut().zip(&mut *push).zip(data);
-            match self.cost {
-                _ if self.is_plain => all.for_each(|((m, _), &v)| *m = v / (*m + least)),
-                Cost::KullbackLeibler => all.for_each(|((m, push), &v)| (*m, *push) = (v / (*m + least), T::one())),
-                Cost::Euclidean => all.for_each(|((m, push), &v)| (*m, *push) = (v, *m)),
-                Cost::ItakuraSaito => all.for_each(|((m, push), &v)| {
-                    *push = (*m + least).recip();
-                    *m = (v + least) * *push * *push;
-                }),
-            }
-            for ((pull, push), &weight) in pull.iter_mut().zip(push).zip(weights.unwrap_or_default()) {
-                (*pull, *push) = (*pull * weight, *push * weight);
-            }
-        }
-        Ok((self.pull.slice(rows), (!self.is_plain).then(|| self.push.slice(rows))))
-    }
-}
-
-fn update<T: Real>(mut factor: ArrayViewMut2<T>, pull: &[T], push: &[T], cost: Cost) {
-    let (factor, least) = (factor.as_slice_mut().unwrap_or_default(), T::of(LEAST));
-    vectorised! {
-        for ((value, &pull), &push) in factor.iter_mut().zip(pull).zip(push) {
-            let ratio = pull / (push + least);
-            // Only the square root is sure to lower the Itakura-Saito cost.
-            let next = *value * if cost == Cost::ItakuraSaito { ratio.sqrt() } else { ratio };
-            *value = if next < least { least } else { next };
-        }
-    }
-}
-
 impl NmfParams {
-    /// `components` bases, the Kullback-Leibler cost and 100 updates.
+    /// `components` bases, the Kullback-Leibler cost, and 50 updates with a momentum of 0.9.
     pub fn new(components: usize) -> Self {
-        Self { components, cost: Cost::KullbackLeibler, iterations: 100, seed: 0 }
+        Self { components, cost: Cost::KullbackLeibler, iterations: 50, momentum: 0.9, seed: 0 }
     }
 
     /// Factorises `frames`, frames by bins. `weights`, of the same shape, say how much each value counts.
@@ -145,6 +98,7 @@ impl NmfParams {
             fixed.ncols() == bins && weights.is_none_or(|weights| weights.dim() == frames.dim()),
             "the shapes differ",
         )?;
+        require((0.0..=1.0).contains(&self.momentum), "the momentum must be from 0 to 1")?;
         let in_range = |array: ArrayView2<T>| {
             array.fold(true, |valid, &value| valid & (value >= T::zero()) & value.is_finite())
         };
@@ -168,14 +122,17 @@ impl NmfParams {
         let mut nmf = Nmf { activations: start((frames.nrows(), count)), bases: start((count, width)) };
         nmf.bases.slice_mut(s![..fixed.nrows(), ..bins]).assign(&fixed);
         nmf.bases.slice_mut(s![.., bins..]).fill(T::zero());
-        let mut gradient = Gradient {
-            cost: self.cost,
-            is_plain,
-            pull: Array2::zeros((BLOCK, width)),
-            push: Array2::zeros((BLOCK, width)),
-        };
-        for _ in 0..self.iterations {
-            self.sweep(&mut nmf, &data, weights.as_ref(), &mut gradient)?;
+        let mut gradient = Gradient::new(self.cost, is_plain, (BLOCK, width));
+        let mut ahead = nmf.clone();
+        for step in 0..self.iterations {
+            // Early updates change direction too much to be carried on.
+            let momentum = self.momentum.min(step as f64 / (step as f64 + 3.0));
+            Self { momentum, ..*self }.sweep(
+                [&mut nmf, &mut ahead],
+                &data,
+                weights.as_ref(),
+                &mut gradient,
+            )?;
         }
         nmf.activations *= level;
         nmf.bases = nmf.bases.slice(s![.., ..bins]).as_standard_layout().into_owned();
@@ -186,16 +143,17 @@ impl NmfParams {
         Ok(nmf)
     }
 
-    /// Updates the activations block by block, gathering on the way what the bases' update needs.
+    /// Updates the activations block by block, gathering on the way what the bases' update needs. The gradient is
+    /// taken at `ahead`.
     fn sweep<T: Real>(
         &self,
-        nmf: &mut Nmf<T>,
+        [nmf, ahead]: [&mut Nmf<T>; 2],
         data: &Array2<T>,
         weights: Option<&Array2<T>>,
         gradient: &mut Gradient<T>,
     ) -> Result<(), Error> {
         let (count, bins) = nmf.bases.dim();
-        let (mut transposed, rows) = (Array2::zeros((bins, count)), values(&nmf.bases).chunks_exact(bins));
+        let (mut transposed, rows) = (Array2::zeros((bins, count)), values(&ahead.bases).chunks_exact(bins));
         for (index, basis) in rows.clone().enumerate() {
             values_mut(&mut transposed)
                 .chunks_exact_mut(count)
@@ -209,11 +167,13 @@ impl NmfParams {
         // For the plain Kullback-Leibler cost, one reconstruction serves both updates: that is EM (Hofmann, 1999).
         let is_joint = gradient.is_plain;
         values_mut(&mut push).chunks_exact_mut(count).for_each(|row| row.copy_from_slice(&totals));
-        for (mut activations, data) in
-            nmf.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(values(data).chunks(BLOCK * bins))
+        let blocks =
+            values(data).chunks(BLOCK * bins).zip(values_mut(&mut nmf.activations).chunks_mut(BLOCK * count));
+        for (mut activations, (data, updated)) in
+            ahead.activations.axis_chunks_iter_mut(Axis(0), BLOCK).zip(blocks)
         {
             let (weights, rows) = (weights.as_mut().and_then(Iterator::next), s![..activations.nrows(), ..]);
-            let (upper, lower) = gradient.parts(data, weights, activations.view(), &nmf.bases)?;
+            let (upper, lower) = gradient.parts(data, weights, activations.view(), &ahead.bases)?;
             set_product(upper, transposed.view(), pull.slice_mut(rows))?;
             lower
                 .into_iter()
@@ -221,9 +181,14 @@ impl NmfParams {
             if is_joint && self.components > 0 {
                 add_product(activations.t(), upper, bases_pull.view_mut())?;
             }
-            update(activations.view_mut(), values(&pull), values(&push), self.cost);
+            self.update(
+                updated,
+                activations.as_slice_mut().unwrap_or_default(),
+                values(&pull),
+                values(&push),
+            );
             if !is_joint && self.components > 0 {
-                let (upper, lower) = gradient.parts(data, weights, activations.view(), &nmf.bases)?;
+                let (upper, lower) = gradient.parts(data, weights, activations.view(), &ahead.bases)?;
                 add_product(activations.t(), upper, bases_pull.view_mut())?;
                 lower
                     .into_iter()
@@ -239,13 +204,29 @@ impl NmfParams {
             }
             values_mut(&mut bases_push).chunks_exact_mut(bins).zip(sums).for_each(|(row, sum)| row.fill(sum));
         }
-        let fixed = count - self.components;
-        update(
-            nmf.bases.slice_mut(s![fixed.., ..]),
-            &values(&bases_pull)[fixed * bins..],
-            &values(&bases_push)[fixed * bins..],
-            self.cost,
+        let learned = (count - self.components) * bins..;
+        self.update(
+            &mut values_mut(&mut nmf.bases)[learned.clone()],
+            &mut values_mut(&mut ahead.bases)[learned.clone()],
+            &values(&bases_pull)[learned.clone()],
+            &values(&bases_push)[learned],
         );
         Ok(())
+    }
+
+    /// Sets `factor` to the update of `ahead`, and `ahead` to where its growth leads.
+    fn update<T: Real>(&self, factor: &mut [T], ahead: &mut [T], pull: &[T], push: &[T]) {
+        let [least, most, momentum] = [LEAST, MOST_GROWTH, self.momentum].map(T::of);
+        let at_least = |value: T, bound: T| if value < bound { bound } else { value };
+        // Only the square root is sure to lower the Itakura-Saito cost.
+        let takes_root = self.cost == Cost::ItakuraSaito;
+        vectorised! {
+            for ((value, ahead), (&pull, &push)) in factor.iter_mut().zip(ahead).zip(pull.iter().zip(push)) {
+                let ratio = pull / (push + least);
+                let next = at_least(*ahead * if takes_root { ratio.sqrt() } else { ratio }, least);
+                let growth = -at_least(-at_least(next / *value - T::one(), -most), -most);
+                (*value, *ahead) = (next, next * (T::one() + momentum * growth));
+            }
+        }
     }
 }
