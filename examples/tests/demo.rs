@@ -96,6 +96,22 @@ fn other_lyrics_an_instrumental_and_silence_are_a_mismatch() {
 }
 
 #[test]
+fn a_long_query_gives_what_its_first_singing_does_on_any_threads() {
+    let (song, mut index) = (song().resampled(16_000).unwrap(), cantus::search::Index::default());
+    index
+        .add("star", &Lyrics::parse(LYRICS).unwrap(), &cantus::pronouncer(Language::English).unwrap())
+        .unwrap();
+    let searcher = cantus::search::Searcher::new().unwrap();
+    let query = |(repeats, threads)| {
+        let audio = Audio::new(song.samples().repeat(repeats), song.channels(), song.rate()).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| searcher.query(&index, &audio)).unwrap().unwrap()
+    };
+    let [short, long] = [(4, 1), (40, 3)].map(query);
+    assert!(short.len() == 1 && short == long, "{short:?} {long:?}");
+}
+
+#[test]
 fn progress_rises_to_one_and_can_cancel() {
     let (aligner, seen) = (Aligner::new(Language::English).unwrap(), Mutex::new(Vec::new()));
     let run = |progress: &(dyn Fn(f32) -> bool + Sync)| {

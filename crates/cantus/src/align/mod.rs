@@ -69,7 +69,7 @@ impl Aligner {
 
     /// The slow half of an alignment: scores the audio. Keep the result to place edited lyrics or new pins.
     pub fn listen<'a>(&self, input: impl Into<Input<'a>>, options: Options) -> Result<Heard, Error> {
-        self.listener.listen_reporting(input.into(), |done| options.report(LISTENING * done))
+        self.listener.listen_until(input.into(), f64::INFINITY, |done| options.report(LISTENING * done))
     }
 
     /// The quick half of an alignment: finds the words in the scores.

@@ -117,7 +117,11 @@ impl LanguageIdentifier {
     /// Ranks the languages. The scores add up to 1.
     pub fn identify<'a>(&self, input: impl Into<Input<'a>>) -> Result<Ranking, Error> {
         let Kind::Cepstral(cleaning, chain) = &self.languages.kind else {
-            return self.identify_heard(&self.listener.listen(input)?);
+            return self.identify_heard(&self.listener.listen_until(
+                input.into(),
+                phonotactic::ENOUGH,
+                |_| Ok(()),
+            )?);
         };
         let frames = cleaning.cepstra(input.into(), self.listener.detector.as_deref())?;
         if frames.is_empty() {

@@ -16,7 +16,7 @@ const BEAM: Beam =
 /// The weight of the best path under the whole model, which knows longer runs of phones, beside the sum under trigrams.
 const BEST_PATH: f64 = 0.3;
 /// More singing than this, in seconds, does not change the answer.
-const ENOUGH: f64 = 300.0;
+pub const ENOUGH: f64 = 300.0;
 /// The phones of a language's own material at which it weighs as much as its nearest known language.
 const HALF_WEIGHT: f64 = 6000.0;
 

@@ -7,6 +7,9 @@ mod voice;
 mod weights;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ndarray::{Array2, s};
 
 pub use self::heard::Heard;
 pub(crate) use self::heard::{Excerpt, Spelling};
@@ -16,29 +19,27 @@ use crate::acoustic::{AcousticModel, MidSide, RATE, Spectra};
 use crate::input::Piece;
 use crate::{Detector, Error, Input, parallel};
 
-/// The share of the band that stays with a separated voice beside the mixture, which covers the separation's holes.
-const KEPT_BAND: f32 = 0.2;
+/// What the acoustic model is given.
+#[derive(Debug, Clone)]
+enum Sound {
+    Mixture,
+    #[cfg(feature = "separate")]
+    Voice(crate::Separator),
+    #[cfg(feature = "separate")]
+    Both(crate::Separator),
+}
 
 /// An acoustic model at work. What it hears can be handed to several pipelines, so that a song is scored once.
 #[derive(Debug, Clone)]
 pub struct Listener {
     pub(crate) model: Arc<AcousticModel>,
     pub(crate) detector: Option<Arc<Detector>>,
-    #[cfg(feature = "separate")]
-    separator: Option<crate::Separator>,
-    /// Whether the mixture is scored as well as the separated voice.
-    hears_both: bool,
+    sound: Sound,
 }
 
 impl From<Arc<AcousticModel>> for Listener {
     fn from(model: Arc<AcousticModel>) -> Self {
-        Self {
-            model,
-            detector: None,
-            #[cfg(feature = "separate")]
-            separator: None,
-            hears_both: false,
-        }
+        Self { model, detector: None, sound: Sound::Mixture }
     }
 }
 
@@ -53,31 +54,30 @@ impl Listener {
     /// on mixtures and do better on those; this is for models trained on solo voices.
     #[cfg(feature = "separate")]
     pub fn with_separator(self, separator: crate::Separator) -> Self {
-        Self { separator: Some(separator), hears_both: false, ..self }
+        Self { sound: Sound::Voice(separator), ..self }
     }
 
     /// Averages the scores of the mixture and of the separated voice, whose errors differ.
     #[cfg(feature = "separate")]
     pub fn also_separated(self, separator: crate::Separator) -> Self {
-        Self { hears_both: true, ..self.with_separator(separator) }
+        Self { sound: Sound::Both(separator), ..self }
     }
 
     #[cfg_attr(not(feature = "separate"), allow(unused_variables))]
-    fn score(&self, piece: &Piece, mixture: &MidSide) -> Result<ndarray::Array2<f32>, Error> {
+    fn score(&self, piece: &Piece, mixture: &MidSide) -> Result<Array2<f32>, Error> {
         #[cfg(feature = "separate")]
-        if let Some(separator) = &self.separator {
-            let voice = separator.voice_of(&piece.audio)?;
-            let kept = if self.hears_both { KEPT_BAND } else { 0.0 };
-            let blend = voice
-                .samples()
-                .iter()
-                .zip(piece.audio.samples())
-                .map(|(voice, all)| voice + kept * (all - voice));
-            let scores =
-                self.model.score(&MidSide::from_interleaved(&blend.collect::<Vec<_>>(), voice.channels()))?;
-            return Ok(if self.hears_both { (scores + self.model.score(mixture)?) * 0.5 } else { scores });
+        let score = |audio: crate::Audio| {
+            self.model.score(&MidSide::from_interleaved(audio.samples(), audio.channels()))
+        };
+        match &self.sound {
+            Sound::Mixture => self.model.score(mixture),
+            #[cfg(feature = "separate")]
+            Sound::Voice(separator) => score(separator.voice_of(&piece.audio)?),
+            #[cfg(feature = "separate")]
+            Sound::Both(separator) => {
+                Ok((score(separator.voice_forward(&piece.audio)?)? + self.model.score(mixture)?) * 0.5)
+            }
         }
-        self.model.score(mixture)
     }
 
     /// Lets a detector's network say where somebody sings, which it does better than an acoustic model.
@@ -88,35 +88,58 @@ impl Listener {
 
     /// Scores the audio.
     pub fn listen<'a>(&self, input: impl Into<Input<'a>>) -> Result<Heard, Error> {
-        self.listen_reporting(input.into(), |_| Ok(()))
+        self.listen_until(input.into(), f64::INFINITY, |_| Ok(()))
     }
 
-    /// `report` hears the share that is done, and stops the work by failing.
-    pub(crate) fn listen_reporting(
+    /// Scores the audio up to the end of the piece that completes `enough` seconds of singing. `report` hears the share
+    /// that is done, and stops the work by failing.
+    pub(crate) fn listen_until(
         &self,
         input: Input,
+        enough: f64,
         report: impl Fn(f32) -> Result<(), Error> + Sync,
     ) -> Result<Heard, Error> {
         let (hop, weights) = (self.model.hop(), Weights::of(&self.model));
-        let margin = self
-            .detector
-            .as_ref()
-            .map_or(Ok(0), |detector| detector.margin())?
-            .max((self.model.reach() + 2) * hop);
-        let mut pieces = input.pieces(RATE, margin)?;
-        let next = || report(pieces.progress()).and_then(|()| pieces.next_piece()).transpose();
-        let scored = parallel::map_stream(std::iter::from_fn(next), |piece: Piece| {
-            let (own, sound) = (piece.own_frames(hop), piece.mid_side());
-            let detected = self.detector.as_ref().map(|detector| detector.odds(&sound)).transpose()?;
-            let scores = self.score(&piece, &sound)?.slice_move(ndarray::s![own.clone(), ..]);
-            let mut odds = match detected {
-                Some(odds) => own.clone().map(|frame| odds[frame * hop / Spectra::HOP]).collect(),
-                None => self.model.voice_odds(scores.view()),
-            };
-            voice::rule_out_silence(&mut odds, &sound.mid[own.start * hop..], hop);
-            Ok((weights.prepare(scores.view())?, odds))
+        let around = self.detector.as_ref().map_or(Ok(0), |detector| detector.margin())?;
+        let mut pieces = input.pieces(RATE, around.max((self.model.reach() + 2) * hop))?;
+        let (enough, sung) = ((enough * f64::from(RATE) / hop as f64) as usize, AtomicUsize::new(0));
+        let next = || {
+            let wanted = sung.load(Ordering::Relaxed) < enough;
+            wanted.then(|| report(pieces.progress()).and_then(|()| pieces.next_piece()))?.transpose()
+        };
+        let mut scored = parallel::map_stream(std::iter::from_fn(next), |piece: Piece| {
+            let (scores, odds) = self.hear(&piece)?;
+            sung.fetch_add(voice::surely_sung(&odds), Ordering::Relaxed);
+            Ok((weights.prepare(scores.view())?, odds, piece.own.len()))
         })?;
-        let (scores, odds): (_, Vec<_>) = scored.into_iter().unzip();
-        Ok(Heard::of_model(&self.model, weights, scores, odds.concat(), pieces.seconds()))
+        // Other threads may have run ahead, which must not change the result.
+        let mut before = 0;
+        scored.retain(|(_, odds, _)| {
+            let is_needed = before < enough;
+            before += voice::surely_sung(odds);
+            is_needed
+        });
+        let (scores, odds, lengths): (_, Vec<_>, Vec<_>) = scored.into_iter().collect();
+        let seconds = lengths.iter().sum::<usize>() as f64 / f64::from(RATE);
+        Ok(Heard::of_model(&self.model, weights, scores, odds.concat(), seconds))
+    }
+
+    /// The scores of a piece's own frames, and their log odds of a voice.
+    fn hear(&self, piece: &Piece) -> Result<(Array2<f32>, Vec<f32>), Error> {
+        let (hop, sound) = (self.model.hop(), piece.mid_side());
+        let own = piece.own_frames(hop);
+        let scores = self.score(piece, &sound)?.slice_move(s![own.clone(), ..]);
+        let odds = match &self.detector {
+            Some(detector) => {
+                let odds = detector.odds(&sound)?;
+                own.map(|frame| odds[frame * hop / Spectra::HOP]).collect()
+            }
+            None => {
+                let mut odds = self.model.voice_odds(scores.view());
+                rule_out_silence(&mut odds, &sound.mid[own.start * hop..], hop);
+                odds
+            }
+        };
+        Ok((scores, odds))
     }
 }

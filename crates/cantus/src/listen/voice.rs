@@ -38,6 +38,11 @@ pub(crate) fn has_voice(odds: &[f32], frame_seconds: f64) -> bool {
     f64::from(best_run.fold(0.0, f32::max)) * frame_seconds >= LEAST_EVIDENCE
 }
 
+/// The frames that are sung beyond doubt.
+pub(super) fn surely_sung(odds: &[f32]) -> usize {
+    odds.iter().filter(|&&odds| odds > DOUBT).count()
+}
+
 /// The runs of frames that are `true`.
 pub(crate) fn runs(flags: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
     let mut runs = Vec::<Range<usize>>::new();

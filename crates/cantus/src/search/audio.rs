@@ -49,7 +49,7 @@ impl Searcher {
 
     /// The songs that fit, best first, or `None` if nobody sings. The first 30 s of singing are used.
     pub fn query<'a>(&self, index: &Index, input: impl Into<Input<'a>>) -> Result<Option<Vec<Match>>, Error> {
-        self.query_heard(index, &self.phones.listener.listen(input)?)
+        self.query_heard(index, &self.phones.listener.listen_until(input.into(), ENOUGH, |_| Ok(()))?)
     }
 
     /// The same from scores.

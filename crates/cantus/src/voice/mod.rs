@@ -17,6 +17,7 @@ use crate::{Audio, Error, Input};
 /// What the networks and the tracker need around a piece.
 const MARGIN_SECONDS: usize = 1;
 const MARGIN: usize = MARGIN_SECONDS * RATE as usize;
+const KEPT_BAND: f32 = 0.2;
 
 /// A way to separate the voice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
@@ -83,6 +84,15 @@ impl Separator {
             .to_vec())
         };
         Ok(Melody { pitches: input.into().map_pieces(MARGIN, track)?.0.concat() })
+    }
+
+    /// A piece of up to a minute or so with its band turned down by 14 dB, which is what recognition listens to. The
+    /// band that is left covers the holes that a separation tears in the voice.
+    pub fn voice_forward(&self, audio: &Audio) -> Result<Audio, Error> {
+        let voice = self.voice_of(audio)?;
+        let blend =
+            voice.samples().iter().zip(audio.samples()).map(|(voice, all)| voice + KEPT_BAND * (all - voice));
+        Ok(Audio::new(blend.collect(), audio.channels(), audio.rate())?)
     }
 
     /// The voice in a piece of up to a minute or so.

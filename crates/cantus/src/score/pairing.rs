@@ -1,0 +1,75 @@
+//! Finds the estimate that belongs to each reference.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use cantus_lyrics::fold;
+
+use super::{Task, read};
+use crate::{AUDIO_EXTENSIONS, Error, files_in, parse_list};
+
+pub fn stem(path: &Path) -> String {
+    fold(&path.file_stem().unwrap_or_default().to_string_lossy())
+}
+
+/// The rows of a list: the file, and its label.
+fn listed(list: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
+    Ok(read::text(list, |text| parse_list(text, list, None))?
+        .into_iter()
+        .map(|row| (row.path, row.label))
+        .collect())
+}
+
+/// For each row of the reference, its label and the estimate's labels for the same file. Paths may start from different
+/// folders, so one matches another that it ends with.
+pub fn matched([reference, estimate]: &[PathBuf; 2]) -> Result<Vec<(String, Vec<String>)>, Error> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    listed(estimate)?.into_iter().for_each(|row| by_name.entry(stem(&row.0)).or_default().push(row));
+    let answers = |(path, label): (PathBuf, String)| {
+        let shared = |other: &Path| {
+            path.iter().rev().zip(other.iter().rev()).skip(1).take_while(|(a, b)| a == b).count()
+        };
+        let rows = by_name.get(&stem(&path)).map_or(&[][..], Vec::as_slice);
+        let most = rows.iter().map(|row| shared(&row.0)).max();
+        (label, rows.iter().filter(|row| Some(shared(&row.0)) == most).map(|row| row.1.clone()).collect())
+    };
+    Ok(listed(reference)?.into_iter().map(answers).collect())
+}
+
+impl Task {
+    /// The reference and the estimate of each recording. In folders, every reference needs an estimate of its name.
+    pub fn pairs(self, reference: &Path, estimate: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
+        if !reference.is_dir() {
+            return Ok(vec![[reference.into(), estimate.into()]]);
+        }
+        // The first kind that a folder has is used, so that times may lie beside their lyrics.
+        let kinds: &[&[&str]] = match self {
+            Self::Separate => &[&AUDIO_EXTENSIONS],
+            Self::Transcribe | Self::Phones => &[&["txt"], &["lrc"]],
+            _ => &[&["json"], &["csv", "tsv"], &["txt", "lab"]],
+        };
+        let files = |folder: &Path| -> Result<Vec<PathBuf>, Error> {
+            let all = kinds.iter().map(|kind| files_in(folder, kind)).collect::<Result<Vec<_>, _>>()?;
+            let found = all
+                .into_iter()
+                .map(|files| files.into_iter().filter(|file| stem(file) != "index").collect::<Vec<_>>())
+                .find(|files| !files.is_empty());
+            found.ok_or_else(|| {
+                Error::Labels("there are no files for this task in it; check the folder".into())
+                    .in_file(folder)
+            })
+        };
+        let name = |path: &Path| stem(path).trim_end_matches(".words").trim_end_matches("_align").to_owned();
+        let estimates: HashMap<String, PathBuf> =
+            files(estimate)?.into_iter().map(|path| (name(&path), path)).collect();
+        let pair = |path: PathBuf| match estimates.get(&name(&path)) {
+            Some(other) => Ok([path, other.clone()]),
+            None => Err(Error::Labels(format!(
+                "it has no estimate; add one of its name to {}",
+                estimate.display()
+            ))
+            .in_file(path)),
+        };
+        files(reference)?.into_iter().map(pair).collect()
+    }
+}
