@@ -97,3 +97,24 @@ pub fn mir_1k(data: &Path, step: usize) -> Result<Vec<Clip>> {
     };
     table(&data.join("mir-1k/index.tsv"))?.par_iter().step_by(step).map(clip).collect()
 }
+
+#[test]
+fn mir_1k_is_read_as_published() {
+    let root = tempfile::tempdir().unwrap();
+    let mut wav = std::io::Cursor::new(Vec::new());
+    Audio::new([0.25, -0.5].repeat(1280), 2, 16_000).unwrap().write_wav(&mut wav).unwrap();
+    for (name, bytes) in [
+        ("Wavfile/amy_12_03.wav", &wav.get_ref()[..]),
+        ("PitchLabel/amy_12_03.pv", b"0\r\n69\r\n57.000000\r\n"),
+        ("vocal-nonvocalLabel/amy_12_03.vocal", b"0\r\n1\r\n1\r\n"),
+    ] {
+        let path = root.path().join(name);
+        std::fs::create_dir(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    let [clip] = &mir_1k(root.path(), 1).unwrap()[..] else { panic!("there is one clip") };
+    assert_eq!((&*clip.singer, &*clip.song), ("amy", "12"));
+    assert_eq!([clip.backing.samples(), clip.voice.samples()], [[0.25; 1280], [-0.5; 1280]]);
+    assert_eq!(clip.melody, [(0.02, 0.0), (0.04, 440.0), (0.06, 220.0)]);
+    assert_eq!(clip.vocal, [false, true, true]);
+}

@@ -1,8 +1,10 @@
 //! Measures transcription, adaptation and search, and prints Markdown tables.
 
+mod adaptation;
 mod paper;
 mod retrieval;
 mod sets;
+mod thesis_aligner;
 
 use std::path::PathBuf;
 

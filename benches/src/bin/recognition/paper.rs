@@ -1,21 +1,20 @@
-//! The tables of Mesaros and Virtanen (2010), and the thesis's aligner.
+//! The tables of Mesaros and Virtanen (2010).
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
-use cantus::adapt::{AdaptationParams, Sung};
-use cantus::eval::{Edits, grouped_folds};
+use cantus::adapt::AdaptationParams;
 use cantus::lm::{Model, ModelParams};
 use cantus::lyrics::Phone;
 use cantus::{Aligner, Language, Listener, Lyrics, Method, Separator, Transcriber, pronouncer};
-use cantus_benches::{clips, header, line_error, mean, percent, row};
+use cantus_benches::{clips, header, percent, row};
 use cantus_train::{corpus, gmm};
-use rayon::prelude::*;
 
-use crate::retrieval;
-use crate::sets::{Set, Sets, cells, edits};
+use crate::adaptation::{self, at_six_speeds, with_phones};
+use crate::sets::{Sets, cells, edits};
+use crate::{retrieval, thesis_aligner};
 
 /// The language models, and the texts that they come from.
 struct Grammars {
@@ -78,93 +77,9 @@ impl Grammars {
 }
 
 /// The paper's grammar scale of 5 and penalty of 10, for scores that count a fifth.
-fn as_in_paper(mut transcriber: Transcriber) -> Transcriber {
+pub fn as_in_paper(mut transcriber: Transcriber) -> Transcriber {
     (transcriber.beam.grammar_scale, transcriber.beam.insertion_penalty) = (1.0, 2.0);
     transcriber
-}
-
-fn with_phones(clips: &[(cantus_benches::Row, cantus::Audio)]) -> Result<Vec<Sung>> {
-    clips
-        .par_iter()
-        .map(|(row, audio)| {
-            Ok(Sung::with_phones(&audio.into(), &Phone::sequence(&row.phone_names().join(" ")))?)
-        })
-        .collect()
-}
-
-/// Phone recognition with a bigram on some of the labelled clips.
-fn test(model: AcousticModel, bigram: &Arc<Model>, set: &Set, items: &[usize]) -> Result<Edits> {
-    let listener = Listener::from(model);
-    let heard =
-        items.par_iter().map(|&item| listener.listen(&set.audio[item])).collect::<Result<Vec<_>, _>>()?;
-    edits(
-        &as_in_paper(Transcriber::of_phones(listener, bigram.clone())?),
-        &heard,
-        &items.iter().map(|&item| set.phones[item].clone()).collect::<Vec<_>>(),
-    )
-}
-
-fn print_adaptations(
-    speech: &AcousticModel,
-    other_singer: &[&Sung],
-    bigram: &Arc<Model>,
-    set: &Set,
-) -> Result<()> {
-    header(["Adaptation, solo phones with a bigram", "Correct", "Accuracy"]);
-    let all: Vec<usize> = (0..set.rows.len()).collect();
-    row("None", cells(test(speech.clone(), bigram, set, &all)?));
-    let listed = [
-        "mllr",
-        "cmllr:diagonal",
-        "cmllr:block",
-        "cmllr",
-        "cmllr:3",
-        "cmllr:8",
-        "cmllr:22",
-        "cmllr:tree",
-        "map",
-    ];
-    let singles =
-        listed.into_iter().map(|pass| Ok((format!("`{pass}`"), AdaptationParams(vec![pass.parse()?]))));
-    let presets = [
-        ("The paper's two passes", AdaptationParams::paper()),
-        ("Default passes", AdaptationParams::default()),
-    ];
-    for (name, params) in singles
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .chain(presets.clone().map(|(name, params)| (name.into(), params)))
-    {
-        row(
-            &format!("{name}, to another singer"),
-            cells(test(params.fit(speech, other_singer)?, bigram, set, &all)?),
-        );
-    }
-    let first_pass = as_in_paper(Transcriber::of_phones(speech.clone(), bigram.clone())?);
-    let own = with_phones(&set.rows.iter().cloned().zip(set.audio.iter().cloned()).collect::<Vec<_>>())?;
-    let decoded = set
-        .audio
-        .par_iter()
-        .map(|audio| Sung::decoded(&audio.into(), &first_pass))
-        .collect::<Result<Vec<_>, _>>()?;
-    let folds = grouped_folds(&set.rows.iter().map(|row| &row.song).collect::<Vec<_>>(), 5)?;
-    for ((name, params), kind, singing) in
-        [(&presets[0], "", &own), (&presets[1], "", &own), (&presets[0], ", from a first decoding", &decoded)]
-    {
-        let fold = |fold: &cantus::eval::Fold| {
-            test(
-                params.fit(speech, &fold.train.iter().map(|&item| &singing[item]).collect::<Vec<_>>())?,
-                bigram,
-                set,
-                &fold.test,
-            )
-        };
-        row(
-            &format!("{name}, to the singer's other songs{kind}"),
-            cells(folds.iter().map(fold).sum::<Result<_>>()?),
-        );
-    }
-    Ok(())
 }
 
 pub fn print(data: &Path, sets: &Sets) -> Result<()> {
@@ -177,10 +92,10 @@ pub fn print(data: &Path, sets: &Sets) -> Result<()> {
         std::slice::from_ref(&pronouncer),
         &|_| (),
     )?;
-    let (speech, singing) =
-        (AcousticModel::from_mixtures(speech)?, with_phones(&clips(data, "sung-ngyy", |_| true)?)?);
-    let singing: Vec<&Sung> = singing.iter().collect();
-    print_adaptations(&speech, &singing, &grammars.phones[2], &sets.labelled)?;
+    let (speech, sung) = (AcousticModel::from_mixtures(speech)?, clips(data, "sung-ngyy", |_| true)?);
+    let (singing, varied) = (with_phones(&sung)?, with_phones(&at_six_speeds(&sung)?)?);
+    let [singing, varied] = [&singing, &varied].map(|all| all.iter().collect::<Vec<_>>());
+    adaptation::print(&speech, &singing, &varied, &grammars.phones[2], &sets.labelled)?;
 
     let index = retrieval::with_songs(retrieval::other_lyrics(texts.path())?, sets)?;
     for (name, model) in
@@ -226,12 +141,8 @@ pub fn print(data: &Path, sets: &Sets) -> Result<()> {
         retrieval::print_row("Bag of words, cuts of songs", &retrieval::cuts(sets, &separated)?, |heard| {
             retrieval::bag_of_words(&index, &words[0], heard)
         })?;
-        let aligner = Aligner::from_parts(separated, pronouncer.clone());
-        let error = |(song, heard): (&cantus_benches::Song, _)| {
-            line_error(&song.words, &aligner.place(heard, &song.lyrics, Default::default())?)
-        };
-        let errors: Vec<f64> = sets.timed.par_iter().zip(&songs).map(error).collect::<Result<_>>()?;
-        println!("\n{name}: the aligner's mean error on line starts and ends is {:.2} s.", mean(errors));
+        header(["The thesis's aligner: line edges (s)", "Sections", "Whole songs"]);
+        thesis_aligner::print_row(name, &Aligner::from_parts(separated, pronouncer.clone()), sets, &songs)?;
     }
     Ok(())
 }
