@@ -188,7 +188,10 @@ impl NmfParams {
                 values(&push),
             );
             if !is_joint && self.components > 0 {
-                let (upper, lower) = gradient.parts(data, weights, activations.view(), &ahead.bases)?;
+                // Momentum in both factors at once would overshoot.
+                let activations =
+                    ArrayView2::from_shape(activations.dim(), updated).unwrap_or(activations.view());
+                let (upper, lower) = gradient.parts(data, weights, activations, &ahead.bases)?;
                 add_product(activations.t(), upper, bases_pull.view_mut())?;
                 lower
                     .into_iter()
