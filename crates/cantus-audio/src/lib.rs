@@ -17,6 +17,8 @@ pub use wav::WavWriter;
 pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=768_000;
 /// The most channels that are accepted.
 pub const MAX_CHANNELS: usize = 255;
+/// The longest audio that is decoded whole or taken by a pipeline, in hours.
+pub const MAX_HOURS: u32 = 4;
 
 /// Why audio could not be read, converted or written.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +47,12 @@ pub enum Error {
         /// How much is there.
         seconds: f64,
     },
+    /// The audio lasts more than [`MAX_HOURS`].
+    #[error("the audio is longer than {MAX_HOURS} hours; split it into shorter parts")]
+    TooLong,
+    /// A stream that cannot seek is too large to be held in memory.
+    #[error("the stream has more than 4 GB; save it to a file")]
+    LongStream,
     /// A sample is NaN or infinite.
     #[error("the audio holds NaN or infinite samples near {seconds:.1} s; export it again")]
     NotFinite {
@@ -62,6 +70,11 @@ pub enum Error {
     /// Interleaved samples stop in the middle of a frame.
     #[error("the number of samples is not a multiple of the {0} channels")]
     PartialFrame(usize),
+}
+
+/// Fails for a duration of more than [`MAX_HOURS`].
+pub fn check_seconds(seconds: f64) -> Result<(), Error> {
+    if seconds > 3600.0 * f64::from(MAX_HOURS) { Err(Error::TooLong) } else { Ok(()) }
 }
 
 fn check_layout(channels: usize, rate: u32) -> Result<(), Error> {

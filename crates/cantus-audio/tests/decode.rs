@@ -130,3 +130,22 @@ fn random_damage_never_panics() {
         }
     }
 }
+
+#[test]
+fn audio_past_the_limit_is_refused_before_it_is_read_whole() {
+    for (seconds, fits) in [(4 * 3600, true), (4 * 3600 + 1, false)] {
+        let mut wav = std::io::Cursor::new(Vec::new());
+        let format = hound::WavSpec {
+            channels: 1,
+            sample_rate: 1000,
+            bits_per_sample: 8,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut writer = hound::WavWriter::new(&mut wav, format).unwrap();
+        (0..seconds * 1000).for_each(|_| writer.write_sample(0_i8).unwrap());
+        writer.finalize().unwrap();
+        let decoder = Decoder::from_seekable(wav).unwrap();
+        assert_eq!(decoder.check_length().is_ok(), fits);
+        assert_eq!(matches!(decoder.read_to_end(), Err(Error::TooLong)), !fits);
+    }
+}

@@ -34,9 +34,6 @@ pub enum Error {
         /// The audio's duration.
         seconds: f64,
     },
-    /// The audio is past the limit.
-    #[error("the audio is longer than {0} hours; split it into shorter parts")]
-    TooLong(u32),
     /// A file is past its limit, in megabytes.
     #[error("it has more than {0} MB; check that it is the right file, or split it")]
     TooLarge(usize),

@@ -3,13 +3,11 @@
 
 use std::ops::Range;
 
-use cantus_audio::Resampler;
+use cantus_audio::{Resampler, check_seconds};
 use cantus_features::song::{MidSide, RATE};
 
 use crate::{Audio, Error};
 
-/// The longest audio that is taken, in hours.
-pub const MAX_HOURS: u32 = 4;
 const PIECE_SECONDS: usize = 24;
 
 /// Audio in memory, or a decoder that is read block by block. Pipelines take either through `Into`.
@@ -72,6 +70,7 @@ impl<'a> Input<'a> {
     pub(crate) fn pieces(self, rate: u32, margin: usize) -> Result<Pieces<'a>, Error> {
         let (channels, expected_seconds, source): (_, _, Source) = match self {
             Self::Audio(audio) => {
+                check_seconds(audio.seconds())?;
                 let mut resampler = Some(Resampler::new(audio.channels(), audio.rate(), rate)?);
                 let mut blocks = audio.samples().chunks(audio.channels() << 14);
                 let source = move |out: &mut Vec<f32>| match (blocks.next(), resampler.as_mut()) {
@@ -82,6 +81,7 @@ impl<'a> Input<'a> {
             }
             #[cfg(feature = "decode")]
             Self::Decoder(decoder) => {
+                decoder.check_length()?;
                 let mut decoder = decoder.resampled(rate)?;
                 let (channels, seconds) = (decoder.channels(), decoder.expected_seconds());
                 (
@@ -93,10 +93,6 @@ impl<'a> Input<'a> {
                 )
             }
         };
-        // A stated length may be a rough guess.
-        if expected_seconds.is_some_and(|seconds| seconds > 1.5 * 3600.0 * f64::from(MAX_HOURS)) {
-            return Err(Error::TooLong(MAX_HOURS));
-        }
         Ok(Pieces {
             source,
             channels,
@@ -133,9 +129,8 @@ impl Pieces<'_> {
         self.done += own.len();
         if self.done == 0 {
             return Err(cantus_audio::Error::Empty.into());
-        } else if self.seconds() > 3600.0 * f64::from(MAX_HOURS) {
-            return Err(Error::TooLong(MAX_HOURS));
         }
+        check_seconds(self.seconds())?;
         let audio = Audio::new(self.held[..length * self.channels].to_vec(), self.channels, self.rate)?;
         self.behind = own.end.min(self.margin);
         self.held.drain(..(own.end - self.behind) * self.channels);

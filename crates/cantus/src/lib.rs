@@ -49,7 +49,7 @@ pub use self::files::{
     AUDIO_EXTENSIONS, LYRICS_EXTENSIONS, files_in, files_under, has_extension, read_dictionary, read_lyrics,
     read_ngrams, with_corpus,
 };
-pub use self::input::{Input, MAX_HOURS};
+pub use self::input::Input;
 #[cfg(feature = "decode")]
 pub use self::list::{ListRow, parse_list, read_list};
 pub use self::listen::{Heard, Listener};
@@ -63,3 +63,4 @@ pub use self::transcribe::Transcriber;
 #[cfg(feature = "separate")]
 pub use self::voice::{Method, Separator, Stems, solo_melody};
 pub use self::whole_file::{write_whole, write_whole_with};
+pub use cantus_audio::MAX_HOURS;

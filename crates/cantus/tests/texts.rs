@@ -50,7 +50,8 @@ fn no_text_panics_or_takes_much_memory() {
     fuzz("ARPA", std::str::from_utf8(&arpa).unwrap(), |text| {
         let Ok(model) = lm::Model::from_arpa(text) else { return };
         let mixed = lm::Model::interpolate(&[(&model, 1.0), (&model.pruned(0.01).unwrap(), 1.0)]).unwrap();
-        assert!([model, mixed].iter().all(|model| model.sentence("a b c d").is_finite()));
+        let moved = model.towards(&mixed, 1.0).unwrap();
+        assert!([model, mixed, moved].iter().all(|model| model.sentence("a b c d").is_finite()));
     });
     let file = tempfile::NamedTempFile::new().unwrap();
     let samples = [
@@ -122,4 +123,22 @@ fn the_language_of_lyrics_is_told_by_their_spelling() {
     {
         assert_eq!(cantus::language_of(&Lyrics::parse(text).unwrap()).unwrap(), language, "{text}");
     }
+}
+
+#[test]
+fn predictions_for_files_of_one_name_are_told_apart_by_their_folders() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, row: fn(usize) -> String| {
+        std::fs::write(folder.path().join(name), (0..20_000).map(row).collect::<String>()).unwrap();
+        folder.path().join(name)
+    };
+    let reference = write("right.csv", |song| format!("{song}/vocals.wav,{}\n", song % 2));
+    let estimate = write("found.csv", |song| format!("/far/away/{song}/Vocals.mp3,{}\n", (song % 4).min(1)));
+    assert_eq!(Task::Identify.score(&[[reference, estimate]]).unwrap()[0], ("accuracy".into(), 0.75));
+}
+
+#[test]
+fn a_spreadsheet_of_empty_rows_is_read_and_more_is_refused() {
+    assert_eq!(Lyrics::parse(&format!("la la{}", "\n".repeat(1 << 20))).unwrap().words().count(), 2);
+    assert!(Lyrics::parse(&"\n".repeat(1 << 23)).unwrap_err().to_string().contains("lines"));
 }

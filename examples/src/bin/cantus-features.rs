@@ -52,7 +52,9 @@ enum Preset {
 }
 
 fn compute(arguments: &Arguments) -> Result<Array2<f32>, cantus::Error> {
-    let audio = cantus::audio::read(&arguments.audio)?;
+    let decoder = cantus::audio::Decoder::open(&arguments.audio)?;
+    let audio =
+        if matches!(arguments.kind, Kind::Samples) { decoder } else { decoder.mono()? }.read_to_end()?;
     let config = match arguments.preset {
         Preset::Librosa => MfccConfig::librosa(audio.rate()),
         Preset::Kaldi => MfccConfig::kaldi(audio.rate()),
@@ -62,10 +64,10 @@ fn compute(arguments: &Arguments) -> Result<Array2<f32>, cantus::Error> {
         Kind::Samples => Array2::from_shape_vec((audio.frames(), audio.channels()), audio.into_samples())
             .expect("audio is whole frames"),
         Kind::Spectrogram => {
-            Stft::new(config.mel.stft)?.forward(&audio.to_mono())?.mapv(|bin| bin.norm_sqr().sqrt())
+            Stft::new(config.mel.stft)?.forward(audio.samples())?.mapv(|bin| bin.norm_sqr().sqrt())
         }
-        Kind::Mel => Mel::new(&config.mel)?.compute(&audio.to_mono())?,
-        Kind::Mfcc => Mfcc::new(&config)?.compute(&audio.to_mono())?,
+        Kind::Mel => Mel::new(&config.mel)?.compute(audio.samples())?,
+        Kind::Mfcc => Mfcc::new(&config)?.compute(audio.samples())?,
     };
     if arguments.deltas > 0 {
         frames = Deltas::new(arguments.deltas, 2)?.apply(frames.view())?;
@@ -78,8 +80,9 @@ fn main() -> ExitCode {
     let output = arguments.common.output.as_deref();
     arguments.common.run(|| {
         protect_inputs(&[output], &[&arguments.audio])?;
+        let frames = compute(&arguments).map_err(|error| error.in_file(&arguments.audio))?;
         let mut bytes = Vec::new();
-        compute(&arguments).map_err(|error| error.in_file(&arguments.audio))?.write_npy(&mut bytes)?;
+        frames.write_npy(&mut bytes)?;
         deliver(output, &bytes)
     })
 }

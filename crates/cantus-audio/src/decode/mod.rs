@@ -12,7 +12,9 @@ use std::io::{Cursor, Read, Seek};
 use std::path::Path;
 
 use self::track::TrackReader;
-use crate::{Audio, Error, Resampler};
+use crate::{Audio, Error, Resampler, check_seconds};
+
+const LONGEST_STREAM: u64 = 1 << 32;
 
 /// Decodes a whole file at its own rate (48 kHz for Opus), with all its channels.
 pub fn read(path: impl AsRef<Path>) -> Result<Audio, Error> {
@@ -37,10 +39,12 @@ impl Decoder {
         if file.metadata()?.is_file() { Self::from_seekable(file) } else { Self::from_reader(file) }
     }
 
-    /// Opens any reader. Its encoded bytes are held in memory, since containers keep their timing at the end.
-    pub fn from_reader(mut reader: impl Read) -> Result<Self, Error> {
+    /// Opens any reader. Its encoded bytes, up to 4 GB, are held in memory, since containers keep their timing at the end.
+    pub fn from_reader(reader: impl Read) -> Result<Self, Error> {
         let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes)?;
+        if reader.take(LONGEST_STREAM).read_to_end(&mut bytes)? as u64 == LONGEST_STREAM {
+            return Err(Error::LongStream);
+        }
         Self::from_seekable(Cursor::new(bytes))
     }
 
@@ -82,6 +86,11 @@ impl Decoder {
         self.track.expected_seconds()
     }
 
+    /// Fails if the container shows that the audio lasts more than [`MAX_HOURS`](crate::MAX_HOURS).
+    pub fn check_length(&self) -> Result<(), Error> {
+        check_seconds(self.track.least_seconds())
+    }
+
     /// The next interleaved samples, or `None` after the end of an intact stream.
     pub fn next_block(&mut self) -> Result<Option<&[f32]>, Error> {
         self.block.clear();
@@ -107,11 +116,13 @@ impl Decoder {
         Ok(Some(&self.block))
     }
 
-    /// Decodes all that is left.
+    /// Decodes all that is left, of audio that lasts up to [`MAX_HOURS`](crate::MAX_HOURS).
     pub fn read_to_end(mut self) -> Result<Audio, Error> {
-        let mut samples = Vec::new();
+        self.check_length()?;
+        let (mut samples, second) = (Vec::new(), self.channels as f64 * f64::from(self.rate));
         while let Some(block) = self.next_block()? {
             samples.extend_from_slice(block);
+            check_seconds(samples.len() as f64 / second)?;
         }
         Audio::new(samples, self.channels(), self.rate)
     }

@@ -142,6 +142,11 @@ impl TrackReader {
         self.timing.expected
     }
 
+    /// A length that is not exact may be a rough guess.
+    pub fn least_seconds(&self) -> f64 {
+        self.timing.length.or(self.timing.expected.map(|guess| guess / 1.5)).unwrap_or(0.0)
+    }
+
     /// The next samples, perhaps none, or `None` at the end. After an error, every later call fails too.
     pub fn next_block(&mut self) -> Result<Option<&[f32]>, Error> {
         if self.failed {

@@ -3,6 +3,9 @@
 use super::TOO_MANY_WORDS;
 use crate::{Error, MAX_TEXT_BYTES, parse_time, text};
 
+/// A spreadsheet may save a million empty rows.
+const MAX_LINES: usize = 1_100_000;
+
 /// The stamp at the start of `text`, and what follows it.
 fn stamp(text: &str, open: char, close: char) -> Option<(f64, &str)> {
     let rest = text.strip_prefix(open)?;
@@ -36,7 +39,10 @@ fn without_word_stamps(mut text: &str) -> String {
 /// The lines without stamps. A line with several stands once for each, at its place in time.
 pub fn in_sung_order(text: &str) -> Result<Vec<String>, Error> {
     let (mut timed, mut latest, mut repeats, mut size) = (Vec::new(), 0.0, false, 0);
-    for (_, mut line) in text::lines(text) {
+    for (number, mut line) in text::lines(text) {
+        if number > MAX_LINES {
+            return Err(Error::TooLong { limit: MAX_LINES, what: "lines" });
+        }
         let mut times = Vec::new();
         while let Some((time, after)) = stamp(line, '[', ']') {
             times.push(time);

@@ -9,7 +9,7 @@ use ndarray::ArrayView2;
 use super::Heard;
 use super::heard::Spelling;
 use super::weights::Weights;
-use crate::{Error, MAX_HOURS};
+use crate::Error;
 
 /// The labels with which CTC models part words.
 const SEPARATORS: [&str; 2] = ["|", " "];
@@ -34,9 +34,8 @@ impl Heard {
             )));
         } else if !(0.001..=1.0).contains(&frame_seconds) || scores.is_empty() {
             return Err(Error::Labels("the scores need frames of 0.001 to 1 s".into()));
-        } else if duration > 3600.0 * f64::from(MAX_HOURS) {
-            return Err(Error::TooLong(MAX_HOURS));
         }
+        cantus_audio::check_seconds(duration)?;
         let named = || labels.iter().map(AsRef::as_ref).enumerate().filter(|(column, _)| *column != rest);
         let column_of = |phone| {
             named().find(|(_, label)| Phone::from_name(label) == Some(phone)).map(|(column, _)| column)

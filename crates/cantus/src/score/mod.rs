@@ -201,9 +201,7 @@ impl Task {
 fn sung_frames([reference, estimate]: &[PathBuf; 2]) -> Result<(Vec<bool>, Vec<bool>), Error> {
     let both = [Segments::read(reference)?, Segments::read(estimate)?];
     let end = both.iter().flat_map(|segments| &segments.0).map(|segment| segment.end).fold(0.0, f64::max);
-    if end > 3600.0 * f64::from(crate::MAX_HOURS) {
-        return Err(Error::TooLong(crate::MAX_HOURS));
-    }
+    cantus_audio::check_seconds(end)?;
     Ok(both
         .map(|segments| {
             segments.sampled(FRAME_SECONDS / 2.0, FRAME_SECONDS, (end / FRAME_SECONDS).round() as usize)

@@ -8,6 +8,9 @@ use cantus_lyrics::fold;
 use super::{Task, read};
 use crate::{AUDIO_EXTENSIONS, Error, files_in, parse_list};
 
+/// No metric looks further down a ranking.
+const MOST_ANSWERS: usize = 10;
+
 pub fn stem(path: &Path) -> String {
     fold(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
@@ -20,18 +23,30 @@ fn listed(list: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
         .collect())
 }
 
-/// For each row of the reference, its label and the estimate's labels for the same file. Paths may start from different
-/// folders, so one matches another that it ends with.
+/// A path's name without its extension, and then its folders from the inside out.
+fn from_the_end(path: &Path) -> impl Iterator<Item = String> {
+    [stem(path)].into_iter().chain(path.iter().rev().skip(1).map(|folder| folder.to_string_lossy().into()))
+}
+
+/// For each row of the reference, its label and the estimate's first labels for the same file. Paths may start from
+/// different folders, so one matches those that have the longest end in common with it.
 pub fn matched([reference, estimate]: &[PathBuf; 2]) -> Result<Vec<(String, Vec<String>)>, Error> {
-    let mut by_name = HashMap::<_, Vec<_>>::new();
-    listed(estimate)?.into_iter().for_each(|row| by_name.entry(stem(&row.0)).or_default().push(row));
+    // A tree of the paths' ends, in which each node knows the rows below it.
+    let (rows, mut children, mut below) = (listed(estimate)?, HashMap::new(), vec![Vec::new()]);
+    for (row, (path, _)) in rows.iter().enumerate() {
+        let mut node = 0;
+        for part in from_the_end(path) {
+            node = *children.entry((node, part)).or_insert(below.len());
+            below.resize(below.len().max(node + 1), Vec::new());
+            if below[node].len() < MOST_ANSWERS {
+                below[node].push(row);
+            }
+        }
+    }
     let answers = |(path, label): (PathBuf, String)| {
-        let shared = |other: &Path| {
-            path.iter().rev().zip(other.iter().rev()).skip(1).take_while(|(a, b)| a == b).count()
-        };
-        let rows = by_name.get(&stem(&path)).map_or(&[][..], Vec::as_slice);
-        let most = rows.iter().map(|row| shared(&row.0)).max();
-        (label, rows.iter().filter(|row| Some(shared(&row.0)) == most).map(|row| row.1.clone()).collect())
+        let descend = |node: usize, part| children.get(&(node, part)).copied().ok_or(node);
+        let (Ok(node) | Err(node)) = from_the_end(&path).try_fold(0, descend);
+        (label, below[node].iter().map(|&row| rows[row].1.clone()).collect())
     };
     Ok(listed(reference)?.into_iter().map(answers).collect())
 }
