@@ -23,11 +23,14 @@ impl Ranking {
     /// The answer when no candidate fits well enough.
     pub const UNKNOWN: &str = "unknown";
 
-    pub(crate) fn new<'a>(scores: impl IntoIterator<Item = (&'a String, f64)>) -> Self {
+    pub(crate) fn new<'a>(scores: impl IntoIterator<Item = (&'a String, f64)>) -> Result<Self, Error> {
         let mut all: Vec<_> =
             scores.into_iter().map(|(label, score)| Candidate { label: label.clone(), score }).collect();
+        if all.iter().any(|candidate| !candidate.score.is_finite()) {
+            return Err(Error::Model("the model's scores overflow; train it again".into()));
+        }
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Self(all)
+        Ok(Self(all))
     }
 
     /// The best label, or [`Self::NO_VOICE`].
@@ -82,4 +85,13 @@ pub(crate) fn require_voice(name: &str, seconds: f64) -> Result<(), Error> {
     Err(Error::Training(format!(
         "the recordings of {name} hold {seconds:.1} s of clear voice; give at least 2 s"
     )))
+}
+
+#[test]
+fn scores_that_overflow_are_an_error() {
+    let labels = ["a", "b"].map(String::from);
+    assert_eq!(Ranking::new(labels.iter().zip([0.0, 1.0])).unwrap().label(), "b");
+    assert!(
+        [f64::NAN, f64::INFINITY].iter().all(|&bad| Ranking::new(labels.iter().zip([0.0, bad])).is_err())
+    );
 }

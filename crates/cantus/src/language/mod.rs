@@ -131,7 +131,7 @@ impl LanguageIdentifier {
             .joint_scores(frames.view())?
             .into_iter()
             .map(|mean| f64::from(mean) * frames.nrows() as f64 / 10.0);
-        Ok(self.ranking(totals.collect(), frames.nrows() as f64 * cepstra::FRAME_SECONDS))
+        self.ranking(totals.collect(), frames.nrows() as f64 * cepstra::FRAME_SECONDS)
     }
 
     /// The same from scores, for phonotactic models.
@@ -142,11 +142,11 @@ impl LanguageIdentifier {
             ));
         }
         let (totals, seconds) = phonotactic::scores(heard, &self.scorers)?;
-        Ok(if seconds > 0.0 { self.ranking(totals, seconds) } else { Ranking::default() })
+        if seconds > 0.0 { self.ranking(totals, seconds) } else { Ok(Ranking::default()) }
     }
 
     /// Errors repeat within a recording, so its evidence grows only with the root of its length.
-    fn ranking(&self, mut totals: Vec<f64>, seconds: f64) -> Ranking {
+    fn ranking(&self, mut totals: Vec<f64>, seconds: f64) -> Result<Ranking, Error> {
         totals.iter_mut().for_each(|total| *total /= seconds.max(1.0).sqrt());
         cantus_math::softmax(&mut totals);
         Ranking::new(self.languages.labels.iter().zip(totals))

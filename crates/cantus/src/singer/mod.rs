@@ -186,6 +186,6 @@ impl Singers {
                 singers.iter().map(score).collect::<Result<_, Error>>()?
             }
         };
-        Ok(Ranking::new(self.names.iter().zip(scores.into_iter().map(f64::from))))
+        Ranking::new(self.names.iter().zip(scores.into_iter().map(f64::from)))
     }
 }
