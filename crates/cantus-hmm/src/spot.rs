@@ -1,5 +1,6 @@
 //! Finds stretches of a text in a recording that may hold any part of it, or none.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use cantus_math::vectorised;
@@ -81,18 +82,24 @@ impl Spotter {
             table.iter_mut().zip(rows.get(frame)?).for_each(|(out, &score)| *out = score);
             let total = totals[frame].0;
             let (paths, origins) = (&mut now.0[BEHIND..][..size], &mut now.1[BEHIND..][..size]);
-            paths.fill(total - entry);
+            let from = |back: usize| {
+                before.0[BEHIND - back..].iter().zip(&self.weights[back]).zip(&before.1[BEHIND - back..])
+            };
+            // Plain loads beat the vector gather.
+            paths
+                .iter_mut()
+                .zip(&self.columns)
+                .for_each(|(path, &column)| *path = table[usize::from(column)]);
             vectorised! {
-                origins.iter_mut().zip((frame as u32) << 16..=u32::MAX).for_each(|(origin, fresh)| *origin = fresh);
-                for (back, weights) in self.weights.iter().enumerate() {
-                    let sources = before.0[BEHIND - back..].iter().zip(&before.1[BEHIND - back..]).zip(weights);
-                    for ((path, origin), ((&from, &its_origin), &weight)) in paths.iter_mut().zip(&mut *origins).zip(sources) {
-                        let better = from + weight > *path;
-                        *origin = std::hint::select_unpredictable(better, its_origin, *origin);
-                        *path = std::hint::select_unpredictable(better, from + weight, *path);
+                let (ways, fresh, start) = (from(0).zip(from(1)).zip(from(2)), total - entry, (frame as u32) << 16);
+                for (state, ((path, origin), ((stay, on), over))) in paths.iter_mut().zip(&mut *origins).zip(ways).enumerate() {
+                    let (mut best, mut its_origin) = (fresh, start | state as u32);
+                    for ((&score, &weight), &source) in [stay, on, over] {
+                        its_origin = select_unpredictable(score + weight > best, source, its_origin);
+                        best = select_unpredictable(score + weight > best, score + weight, best);
                     }
+                    (*path, *origin) = (*path + best, its_origin);
                 }
-                paths.iter_mut().zip(&self.columns).for_each(|(path, &column)| *path += table[usize::from(column)]);
             }
             let best = cantus_math::argmax(paths).filter(|&state| paths[state] > total);
             totals.push(
