@@ -102,12 +102,17 @@ fn a_long_query_gives_what_its_first_singing_does_on_any_threads() {
         .add("star", &Lyrics::parse(LYRICS).unwrap(), &cantus::pronouncer(Language::English).unwrap())
         .unwrap();
     let searcher = cantus::search::Searcher::new().unwrap();
-    let query = |(repeats, threads)| {
-        let audio = Audio::new(song.samples().repeat(repeats), song.channels(), song.rate()).unwrap();
+    let query = |(repeats, lost_bytes, threads)| {
+        let mut wav = std::io::Cursor::new(Vec::new());
+        Audio::new(song.samples().repeat(repeats), song.channels(), song.rate())
+            .unwrap()
+            .write_wav(&mut wav)
+            .unwrap();
+        let file = &wav.get_ref()[..wav.get_ref().len() - lost_bytes];
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| searcher.query(&index, &audio)).unwrap().unwrap()
+        pool.install(|| searcher.query(&index, cantus::audio::Decoder::from_reader(file)?)).unwrap().unwrap()
     };
-    let [short, long] = [(4, 1), (40, 3)].map(query);
+    let [short, long] = [(4, 0, 1), (5, 9999, 8)].map(query);
     assert!(short.len() == 1 && short == long, "{short:?} {long:?}");
 }
 

@@ -103,22 +103,27 @@ impl Listener {
         let around = self.detector.as_ref().map_or(Ok(0), |detector| detector.margin())?;
         let mut pieces = input.pieces(RATE, around.max((self.model.reach() + 2) * hop))?;
         let (enough, sung) = ((enough * f64::from(RATE) / hop as f64) as usize, AtomicUsize::new(0));
+        let mut failure = None;
         let next = || {
             let wanted = sung.load(Ordering::Relaxed) < enough;
-            wanted.then(|| report(pieces.progress()).and_then(|()| pieces.next_piece()))?.transpose()
+            let fetched = wanted.then(|| report(pieces.progress()).and_then(|()| pieces.next_piece()))?;
+            fetched.map_err(|error| failure = Some(error)).ok()?.map(Ok::<_, Error>)
         };
-        let mut scored = parallel::map_stream(std::iter::from_fn(next), |piece: Piece| {
+        let mut scored = parallel::map_stream(std::iter::from_fn(next).fuse(), |piece: Piece| {
             let (scores, odds) = self.hear(&piece)?;
             sung.fetch_add(voice::surely_sung(&odds), Ordering::Relaxed);
             Ok((weights.prepare(scores.view())?, odds, piece.own.len()))
         })?;
-        // Other threads may have run ahead, which must not change the result.
+        // Other threads may have run ahead, even into damage, which must not change the result.
         let mut before = 0;
         scored.retain(|(_, odds, _)| {
             let is_needed = before < enough;
             before += voice::surely_sung(odds);
             is_needed
         });
+        if let Some(error) = failure.filter(|_| before < enough) {
+            return Err(error);
+        }
         let (scores, odds, lengths): (_, Vec<_>, Vec<_>) = scored.into_iter().collect();
         let seconds = lengths.iter().sum::<usize>() as f64 / f64::from(RATE);
         Ok(Heard::of_model(&self.model, weights, scores, odds.concat(), seconds))
