@@ -1,5 +1,6 @@
 """The commands that take whole songs."""
 
+import csv
 import itertools
 import re
 import shutil
@@ -10,13 +11,13 @@ import librosa
 import numpy as np
 from pocketsphinx import Decoder
 
-from harness import Bench, best_seconds, decode, row, run
+from harness import RATE, Bench, best_seconds, decode, require_close, row, run
 
 
-def pocketsphinx_seconds(song: Path) -> float:
-    """Only the alignment is timed: not decoding, nor loading the model. Words that it does not know are left out."""
+def pocketsphinx(song: Path, lyrics: str, runs: int) -> tuple[float, list[float]]:
+    """The seconds of the alignment alone, without decoding or loading, and the onsets of the words that it knows."""
     decoder = Decoder(lm=None, beam=1e-300, pbeam=1e-300, wbeam=1e-300, bestpath=False, loglevel="FATAL")
-    words = re.findall(r"[a-z']+", song.with_suffix(".txt").read_text().lower().replace("\u2019", "'"))
+    words = re.findall(r"[a-z']+", lyrics.lower().replace("\u2019", "'"))
     samples = (decode(song) * 32768).astype(np.int16).tobytes()
 
     def align() -> None:
@@ -25,17 +26,31 @@ def pocketsphinx_seconds(song: Path) -> float:
         decoder.process_raw(samples, full_utt=True)
         decoder.end_utt()
 
-    seconds = best_seconds(align, 1)
+    seconds = best_seconds(align, runs)
     if decoder.hyp() is None:
         print(f"PocketSphinx found no path for {song.name}", file=sys.stderr)
-    return seconds
+    return seconds, [word.start_frame / 100 for word in decoder.seg() or [] if word.word[0].isalpha()]
+
+
+def compare_phrase(bench: Bench) -> None:
+    """A sentence of speech, on which PocketSphinx is right too."""
+    with (bench.data / "arctic/index.tsv").open(encoding="utf-8") as index:
+        entry = next(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
+    path, lyrics = bench.data / "arctic" / entry["path"], bench.scratch / "phrase.txt"
+    lyrics.write_text(entry["text"])
+    theirs, their_onsets = pocketsphinx(path, entry["text"], 10)
+    signal = decode(path)
+    ours, onsets = bench.library("align", 10, signal, lyrics)
+    require_close("align: onsets", onsets[:, 0], np.array(their_onsets, np.float32), 0.3)
+    row("align", f"{len(signal) / RATE:.0f} s", {"PocketSphinx": theirs}, ours)
 
 
 def compare_alignment(bench: Bench) -> None:
+    compare_phrase(bench)
     variants = {"align": ("neural", 1), "align-2-threads": ("neural", 2), "align-gmm": ("gmm", 1)}
     totals = dict.fromkeys(["peer", *variants], 0.0)
     for song in bench.songs:
-        theirs = pocketsphinx_seconds(song)
+        theirs, _ = pocketsphinx(song, song.with_suffix(".txt").read_text(), 1)
         totals["peer"] += theirs
         for name, (model, threads) in variants.items():
             ours = bench.command("align", song, song.with_suffix(".txt"), "--model", model, runs=2, threads=threads)

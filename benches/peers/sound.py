@@ -146,5 +146,5 @@ def compare_nmf(bench: Bench) -> None:
         for name in ["nmf", "nmf-100-updates"]:
             ours, factors = bench.library(name, runs, frames)
             share = divergence(frames, factors[: len(frames)] @ factors[len(frames) :].T) / their_cost
-            require(share < 1.01, f"{name}, {seconds} s: our cost is {share:.3f} of theirs")
+            require(share <= 1, f"{name}, {seconds} s: our cost is {share:.3f} of theirs")
             row(name, f"{seconds} s", {"scikit-learn": theirs}, ours)

@@ -8,7 +8,7 @@ use cantus::classify::{Fit, GmmParams, Kernel, KnnParams, Predict, SvmParams};
 use cantus::features::{Extract, Mfcc, MfccConfig, Pitch, Pyin, StftConfig, YinConfig};
 use cantus::ndarray::{Array1, Array2, Axis, concatenate};
 use cantus::separate::NmfParams;
-use cantus::{Audio, Method, Separator};
+use cantus::{Aligner, Audio, Language, Method, Separator};
 
 fn column<T>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> f32) -> Array2<f32> {
     Array1::from_iter(items.into_iter().map(value)).insert_axis(Axis(1))
@@ -84,6 +84,11 @@ fn perform(task: &str, runs: usize, paths: &[String]) -> Result<Array2<f32>> {
                 moves.mapv(f64::from),
             )?;
             numbers(timed(runs, || hmm.viterbi(scores))?.states)
+        }
+        ("align", [signal]) => {
+            let (aligner, lyrics) = (Aligner::new(Language::English)?, cantus::read_lyrics(&paths[1])?);
+            let audio = Audio::new(signal.row(0).to_vec(), 1, 16_000)?;
+            column(timed(runs, || aligner.align(&audio, &lyrics))?.words(), |word| word.start as f32)
         }
         ("lm_query", []) => {
             let (model, text) = (cantus::read_ngrams(&paths[0])?, std::fs::read_to_string(&paths[1])?);

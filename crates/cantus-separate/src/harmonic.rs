@@ -40,6 +40,7 @@ impl Mask {
         spectrogram.require_frames(melody.pitches.len())?;
         let Self(mut mask) = Self::harmonic(melody);
         if cantus_math::max(values(&mask)) > 0.0 {
+            // The paper's updates.
             let params = NmfParams { iterations: 30, momentum: 0.0, ..NmfParams::new(16) };
             let backing = params.fit(spectrogram.magnitudes(), Some((1.0 - &mask).view()))?.model()?;
             ndarray::azip!((share in &mut mask, mixture in &spectrogram.0, backing in &backing) {

@@ -71,9 +71,9 @@ impl<T: Real> Nmf<T> {
 }
 
 impl NmfParams {
-    /// `components` bases, the Kullback-Leibler cost, and 50 updates with a momentum of 0.9.
+    /// `components` bases, the Kullback-Leibler cost, and 60 updates with a momentum of 0.9.
     pub fn new(components: usize) -> Self {
-        Self { components, cost: Cost::KullbackLeibler, iterations: 50, momentum: 0.9, seed: 0 }
+        Self { components, cost: Cost::KullbackLeibler, iterations: 60, momentum: 0.9, seed: 0 }
     }
 
     /// Factorises `frames`, frames by bins. `weights`, of the same shape, say how much each value counts.
