@@ -39,7 +39,7 @@ impl Decoder {
         if file.metadata()?.is_file() { Self::from_seekable(file) } else { Self::from_reader(file) }
     }
 
-    /// Opens any reader. Its encoded bytes, up to 4 GB, are held in memory, since containers keep their timing at the end.
+    /// Opens any reader. Its bytes, up to 4 GB, are held in memory, since containers keep their timing at the end.
     pub fn from_reader(reader: impl Read) -> Result<Self, Error> {
         let mut bytes = Vec::new();
         if reader.take(LONGEST_STREAM).read_to_end(&mut bytes)? as u64 == LONGEST_STREAM {
