@@ -138,6 +138,25 @@ fn predictions_for_files_of_one_name_are_told_apart_by_their_folders() {
 }
 
 #[test]
+fn a_namesake_in_another_folder_earns_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let first_figure = |task: Task, texts: [&str; 2]| {
+        let pair = ["right.csv", "found.csv"].map(|name| folder.path().join(name));
+        pair.iter().zip(texts).for_each(|(path, text)| std::fs::write(path, text).unwrap());
+        task.score(&[pair]).unwrap()[0].1
+    };
+    assert_eq!(first_figure(Task::Identify, ["a/1.wav,en\nb/1.wav,en", "/far/a/1.wav,en"]), 0.5);
+    for (found, top_1) in [("/far/Hymns/1.txt", 1.0), ("./1.lrc", 1.0), ("hymns\\1", 1.0), ("pop/1.txt", 0.0)]
+    {
+        assert_eq!(
+            first_figure(Task::Search, ["q.wav,hymns/1.txt", &format!("q.wav,{found}")]),
+            top_1,
+            "{found}"
+        );
+    }
+}
+
+#[test]
 fn a_spreadsheet_of_empty_rows_is_read_and_more_is_refused() {
     assert_eq!(Lyrics::parse(&format!("la la{}", "\n".repeat(1 << 20))).unwrap().words().count(), 2);
     assert!(Lyrics::parse(&"\n".repeat(1 << 23)).unwrap_err().to_string().contains("lines"));

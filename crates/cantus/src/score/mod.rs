@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use cantus_eval::{Confusion, Edits, melody_scores, onset_errors, sdr, si_sdr, top_n};
 use cantus_lyrics::{Phone, fold, plain_word};
 
-use self::pairing::{matched, stem};
+use self::pairing::{matched, same_song};
 use crate::detect::Segments;
 use crate::{Error, Lyrics, parallel};
 
@@ -130,7 +130,7 @@ impl Task {
             }
             Self::Search => {
                 let place = |(truth, found): &(String, Vec<String>)| {
-                    found.iter().position(|song| stem(song.as_ref()) == stem(truth.as_ref()))
+                    found.iter().position(|song| same_song(song, truth))
                 };
                 let places: Vec<_> = each(pairs, matched)?.concat().iter().map(place).collect();
                 [1, 5, 10].into_iter().map(|n| Ok((format!("top_{n}"), top_n(&places, n)?))).collect()

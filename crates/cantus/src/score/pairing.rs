@@ -1,7 +1,7 @@
 //! Finds the estimate that belongs to each reference.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use cantus_lyrics::fold;
 
@@ -11,7 +11,7 @@ use crate::{AUDIO_EXTENSIONS, Error, files_in, parse_list};
 /// No metric looks further down a ranking.
 const MOST_ANSWERS: usize = 10;
 
-pub fn stem(path: &Path) -> String {
+fn stem(path: &Path) -> String {
     fold(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
@@ -25,11 +25,18 @@ fn listed(list: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
 
 /// A path's name without its extension, and then its folders from the inside out.
 fn from_the_end(path: &Path) -> impl Iterator<Item = String> {
-    [stem(path)].into_iter().chain(path.iter().rev().skip(1).map(|folder| folder.to_string_lossy().into()))
+    let folders = path.components().rev().skip(1).take_while(|part| matches!(part, Component::Normal(_)));
+    [stem(path)].into_iter().chain(folders.map(|folder| fold(&folder.as_os_str().to_string_lossy())))
+}
+
+/// Whether two paths agree as far as both name folders.
+pub fn same_song(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|path| PathBuf::from(path.replace('\\', "/")));
+    from_the_end(&a).zip(from_the_end(&b)).all(|(a, b)| a == b)
 }
 
 /// For each row of the reference, its label and the estimate's first labels for the same file. Paths may start from
-/// different folders, so one matches those that have the longest end in common with it.
+/// different folders, so two match if no other has a longer end in common with either.
 pub fn matched([reference, estimate]: &[PathBuf; 2]) -> Result<Vec<(String, Vec<String>)>, Error> {
     // A tree of the paths' ends, in which each node knows the rows below it.
     let (rows, mut children, mut below) = (listed(estimate)?, HashMap::new(), vec![Vec::new()]);
@@ -43,12 +50,19 @@ pub fn matched([reference, estimate]: &[PathBuf; 2]) -> Result<Vec<(String, Vec<
             }
         }
     }
-    let answers = |(path, label): (PathBuf, String)| {
+    let (mut wanted, mut claims) = (Vec::new(), vec![0; rows.len()]);
+    for (path, label) in listed(reference)? {
         let descend = |node: usize, part| children.get(&(node, part)).copied().ok_or(node);
         let (Ok(node) | Err(node)) = from_the_end(&path).try_fold(0, descend);
-        (label, below[node].iter().map(|&row| rows[row].1.clone()).collect())
+        // Along a path, the deeper node has the higher number.
+        below[node].iter().for_each(|&row| claims[row] = node.max(claims[row]));
+        wanted.push((label, node));
+    }
+    let answers = |(label, node): (String, usize)| {
+        let own = below[node].iter().filter(|&&row| claims[row] == node);
+        (label, own.map(|&row| rows[row].1.clone()).collect())
     };
-    Ok(listed(reference)?.into_iter().map(answers).collect())
+    Ok(wanted.into_iter().map(answers).collect())
 }
 
 impl Task {

@@ -97,12 +97,17 @@ impl Separator {
 
     /// The voice in a piece of up to a minute or so.
     pub(crate) fn voice_of(&self, audio: &Audio) -> Result<Audio, Error> {
+        Ok(self.voice_and_melody(audio)?.0)
+    }
+
+    /// The melody comes with the methods that track it.
+    fn voice_and_melody(&self, audio: &Audio) -> Result<(Audio, Option<Melody>), Error> {
         let (rate, count) = (audio.rate(), audio.channels());
         let channels: Vec<Vec<f32>> = (0..count)
             .map(|channel| audio.samples().iter().skip(channel).step_by(count).copied().collect())
             .collect();
-        let voices: Vec<Vec<f32>> = match (self.method, &channels[..]) {
-            (Method::Azimuth, [left, right]) => cantus_separate::azimuth(left, right, rate)?.into(),
+        let (voices, melody): (Vec<Vec<f32>>, _) = match (self.method, &channels[..]) {
+            (Method::Azimuth, [left, right]) => (cantus_separate::azimuth(left, right, rate)?.into(), None),
             (Method::Azimuth, _) => return Err(Error::NotStereo),
             (method, _) => {
                 let (sound, spectrogram) = analyse(audio)?;
@@ -119,7 +124,7 @@ impl Separator {
                     Some(mask) => mask.apply(channel, rate),
                     None => cantus_separate::sinusoidal(channel, rate, &melody),
                 };
-                channels.iter().map(voice).collect::<Result<_, _>>()?
+                (channels.iter().map(voice).collect::<Result<_, _>>()?, Some(melody))
             }
         };
         let mut samples = vec![0.0; audio.samples().len()];
@@ -131,7 +136,7 @@ impl Separator {
                 .zip(voice)
                 .for_each(|(out, sample)| *out = sample);
         }
-        Ok(Audio::new(samples, count, rate)?)
+        Ok((Audio::new(samples, count, rate)?, melody))
     }
 }
 

@@ -93,9 +93,12 @@ impl Separator {
     }
 
     fn frames(&self, piece: &Piece) -> Result<Vec<Frame>, Error> {
-        let ((sound, mixture), (voice_sound, voice)) =
-            (analyse(&piece.audio)?, analyse(&self.voice_of(&piece.audio)?)?);
-        let melody = Melody::track(&mixture, Some(&self.model.hear(&sound, &mixture)?))?;
+        let (voice, melody) = self.voice_and_melody(&piece.audio)?;
+        let ((sound, mixture), (voice_sound, voice)) = (analyse(&piece.audio)?, analyse(&voice)?);
+        let melody = match melody {
+            Some(melody) => melody,
+            None => Melody::track(&mixture, Some(&self.model.hear(&sound, &mixture)?))?,
+        };
         // Each spectrogram is scaled to its own level.
         let scale = sound.unit_gain() / voice_sound.unit_gain();
         let (mixture, voice) = (mixture.magnitudes(), voice.magnitudes());
