@@ -97,6 +97,11 @@ impl Heard {
             .filter(|&unit| unit + 1 < self.units.len())
     }
 
+    /// The columns of those units.
+    pub(crate) fn rest_columns(&self) -> impl Iterator<Item = usize> {
+        self.rests().flat_map(|unit| &self.units[unit].states).map(|state| state.column)
+    }
+
     /// The recording's duration in seconds.
     pub fn duration(&self) -> f64 {
         self.duration

@@ -64,8 +64,7 @@ impl Searcher {
         if frames.is_empty() {
             return Ok(None);
         }
-        let rests: Vec<usize> =
-            heard.rests().flat_map(|unit| &heard.units[unit].states).map(|state| state.column).collect();
+        let rests: Vec<usize> = heard.rest_columns().collect();
         let (free, mut seconds) = (heard.row(0).len() - 1, 0.0);
         let mut scores = Array2::zeros((frames.len(), free + 1));
         for (mut out, row) in scores.rows_mut().into_iter().zip(frames.iter().map(|&frame| heard.row(frame)))

@@ -1,6 +1,7 @@
 //! Writes down what is sung (Mesaros and Virtanen, 2010).
 
 mod decoder;
+mod repeats;
 mod transcript;
 
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Transcriber {
     pub beam: Beam,
     /// The readings of each passage, up to [`MAX_READINGS`]; 1 at first.
     pub readings: usize,
+    /// Whether a repeated line is heard together with its other renditions; at first so for words from a network.
+    pub merges_repeats: bool,
 }
 
 impl Transcriber {
@@ -38,12 +41,13 @@ impl Transcriber {
         pronouncer: &Pronouncer,
     ) -> Result<Self, Error> {
         let listener = listener.into();
-        let (grammar_scale, insertion_penalty) = match listener.model.0 {
-            Kind::Gmm(..) => (0.8, -1.0),
-            Kind::Neural(_) => (0.93, -0.9),
+        let (grammar_scale, insertion_penalty, merges_repeats) = match listener.model.0 {
+            Kind::Gmm(..) => (0.8, -1.0, false),
+            Kind::Neural(_) => (0.93, -0.9, true),
         };
         let beam = Beam { grammar_scale, insertion_penalty, ..Beam::default() };
-        Ok(Self { listener, decoder: Decoder::new(model.into(), Some(pronouncer))?, beam, readings: 1 })
+        let decoder = Decoder::new(model.into(), Some(pronouncer))?;
+        Ok(Self { listener, decoder, beam, readings: 1, merges_repeats })
     }
 
     /// Recognises phones, with a language model of their ARPAbet names.
@@ -55,7 +59,13 @@ impl Transcriber {
         };
         let beam =
             Beam { grammar_scale, insertion_penalty, width: 10.0, most_active: 500, ..Beam::default() };
-        Ok(Self { listener, decoder: Decoder::new(model.into(), None)?, beam, readings: 1 })
+        Ok(Self {
+            listener,
+            decoder: Decoder::new(model.into(), None)?,
+            beam,
+            readings: 1,
+            merges_repeats: false,
+        })
     }
 
     /// Recognises only these words, all equally likely and in any order.
@@ -89,6 +99,8 @@ impl Transcriber {
 
     /// Transcribes scores from a [`Listener`] or from your own model of phones.
     pub fn transcribe_heard(&self, heard: &Heard) -> Result<Transcript, Error> {
+        let merged = self.merges_repeats.then(|| repeats::merged(heard)).transpose()?;
+        let heard = merged.as_ref().unwrap_or(heard);
         let passages = self.decoder.decode(heard, &heard.passages()?, self.beam, |frames, lattice| {
             let seconds = |frame: usize| heard.seconds(frames.start + frame);
             let token = |word: &cantus_hmm::RecognisedWord| Token {
