@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
+use cantus::Stored;
 use cantus::acoustic::AcousticModel;
 use cantus::separate::VoiceModel;
-use cantus::{Method, Separator, Stored};
 use cantus_train::neural::Schedule;
 use cantus_train::{Dice, Recipe, augment, gmm, neural};
 use clap::{Parser, Subcommand};
@@ -71,9 +71,6 @@ enum Step {
         /// Another model or a checkpoint to start from
         #[arg(long)]
         from: Option<PathBuf>,
-        /// A voice model that separates a quarter of the clips
-        #[arg(long)]
-        separator: Option<PathBuf>,
     },
     /// Trains the network that hears the phones of all four languages for their identification
     Language {
@@ -131,14 +128,12 @@ fn main() -> anyhow::Result<()> {
                 |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("neural.model"))?);
             neural::train_phones(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
         }
-        Step::Recogniser { steps, rate, from, separator } => {
-            let separator = separator.map(VoiceModel::load).transpose()?;
+        Step::Recogniser { steps, rate, from } => {
             let start = network(&from.unwrap_or(recipe.models.join("neural.model")))?;
             let save =
                 |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("recogniser.model"))?);
             neural::train_sequences(
                 &recipe.english_studio()?,
-                separator.map(|model| Separator::from_parts(model, Method::Neural)).as_ref(),
                 start,
                 Schedule { steps, rate },
                 &save,
@@ -150,7 +145,6 @@ fn main() -> anyhow::Result<()> {
                 |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("language.model"))?);
             neural::train_sequences(
                 &recipe.language_studio()?,
-                None,
                 network(&from)?,
                 Schedule { steps, rate: 0.0015 },
                 &save,

@@ -93,34 +93,32 @@ fn all_models_learn_the_toy_voice() {
     let network = AcousticModel::from_network(trained.take().unwrap()).unwrap();
     assert!(share_heard(&network, &studio, 0..3) > 0.7);
 
-    let start = network.into_network().unwrap();
+    let start = network.clone().into_network().unwrap();
+    neural::train_sequences(&studio, start.clone(), Schedule { steps: 3, rate: 0.01 }, &keep, &|_| {})
+        .unwrap();
+    assert!(share_heard(&AcousticModel::from_network(trained.take().unwrap()).unwrap(), &studio, 0..3) > 0.7);
+
     let line = std::sync::Mutex::new(String::new());
     let is_detector = |network| Ok(cantus::Detector::from_network(network).map(drop)?);
     let report = |text: &str| *line.lock().unwrap() = text.into();
-    neural::train_detector(
-        &studio,
-        start.network.clone(),
-        Schedule { steps: 2, rate: 0.01 },
-        &is_detector,
-        &report,
-    )
-    .unwrap();
+    neural::train_detector(&studio, start.network, Schedule { steps: 2, rate: 0.01 }, &is_detector, &report)
+        .unwrap();
     assert!(line.lock().unwrap().starts_with("step 2 of 2"));
 
-    let voice = RefCell::new(None);
-    let keep_voice = |model| {
-        voice.replace(Some(model));
+    let trained = RefCell::new(None);
+    let keep = |model| {
+        trained.replace(Some(model));
         Ok(())
     };
     neural::train_voice(
         &studio,
-        start.network.clone(),
+        network.into_network().unwrap().network,
         Schedule { steps: 8, rate: 0.05 },
-        &keep_voice,
+        &keep,
         &|_| {},
     )
     .unwrap();
-    let (model, dice) = (voice.take().unwrap(), &mut Dice::new("unseen", 0));
+    let (model, dice) = (trained.take().unwrap(), &mut Dice::new("unseen", 0));
     let [_, band] = studio.stems(&studio.sing(samples(4.0), dice).unwrap(), dice);
     assert!(
         model
@@ -132,18 +130,6 @@ fn all_models_learn_the_toy_voice() {
             .unwrap()
             > 0.1
     );
-
-    let separator = cantus::Separator::from_parts(model, cantus::Method::Neural);
-    neural::train_sequences(
-        &studio,
-        Some(&separator),
-        start,
-        Schedule { steps: 3, rate: 0.01 },
-        &keep,
-        &|_| {},
-    )
-    .unwrap();
-    assert!(share_heard(&AcousticModel::from_network(trained.take().unwrap()).unwrap(), &studio, 0..3) > 0.7);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The networks of phones: the aligner's, trained frame by frame, and the recogniser's, trained on sequences.
 
-use cantus::acoustic::{MidSide, NeuralModel, RATE, Spectra};
-use cantus::{Audio, Separator};
+use cantus::acoustic::{NeuralModel, Spectra};
 use cantus_nn::{Network, Shape};
 use ndarray::{Array2, s};
 use rayon::prelude::*;
@@ -18,7 +17,6 @@ const CLIP: usize = samples(7.0);
 const TAKES_PER_SHARE: usize = 4;
 /// Singing a take costs more than mixing it, so each is mixed more than once.
 const MIXES_PER_TAKE: usize = 2;
-const SEPARATED_SHARE: f32 = 0.25;
 /// The weight of the frames' loss beside that of the sequence, which keeps the outputs near posteriors.
 const FRAME_WEIGHT: f32 = 0.03;
 
@@ -59,14 +57,6 @@ fn mask_bands(features: &mut Array2<f32>, dice: &mut Dice) {
     }
 }
 
-fn voice_forward(separator: &Separator, sound: &MidSide) -> Result<MidSide, Error> {
-    let stereo = sound.mid.iter().zip(&sound.side).flat_map(|(mid, side)| [mid + side, mid - side]);
-    Ok(MidSide::from_interleaved(
-        separator.voice_forward(&Audio::new(stereo.collect(), 2, RATE)?)?.samples(),
-        2,
-    ))
-}
-
 /// Turns logits into the loss's gradient, and adds to `figures` the frames of each class and then the loss.
 fn cross_entropy(logits: &mut [f32], labels: &[Label], figures: &mut [f64]) {
     for (row, label) in logits.chunks_exact_mut(NeuralModel::CLASSES).zip(labels) {
@@ -93,7 +83,6 @@ fn cross_entropy(logits: &mut [f32], labels: &[Label], figures: &mut [f64]) {
 fn learn_clips(
     studio: &Studio,
     sequences: Option<&Sequences>,
-    separator: Option<&Separator>,
     pass: &mut Pass,
     dice: &mut Dice,
 ) -> Result<Vec<f64>, Error> {
@@ -102,11 +91,7 @@ fn learn_clips(
         let take = studio.sing(CLIP, dice)?;
         let labels = take.labels(Spectra::HOP, |phone| NeuralModel::classes(phone).len());
         for _ in 0..MIXES_PER_TAKE {
-            let mut sound = studio.mix(&take, dice);
-            if let Some(separator) = separator.filter(|_| dice.chance(SEPARATED_SHARE)) {
-                sound = voice_forward(separator, &sound)?;
-            }
-            let mut features = spectra.compute(&sound)?;
+            let mut features = spectra.compute(&studio.mix(&take, dice))?;
             mask_bands(&mut features, dice);
             let mut flow = pass.forward(features)?;
             let (whole, before) =
@@ -144,7 +129,7 @@ pub fn train_phones(
         Some(network) => network.into(),
         None => shapes().into_iter().map(|shape| random_layer(shape, dice)).collect::<Result<_, _>>()?,
     };
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, None, None, pass, dice);
+    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, None, pass, dice);
     let mut counts = vec![1.0; NeuralModel::CLASSES];
     descend([layers], purpose, schedule, share, |step, [network], figures| {
         report(&loss_line(step, schedule, figures));
@@ -156,11 +141,9 @@ pub fn train_phones(
     })
 }
 
-/// Trains a model further, to tell whole sequences of phones apart. With a `separator`, some of the clips pass
-/// through it. The rest is as in [`train_phones`].
+/// Trains a model further, to tell whole sequences of phones apart. The rest is as in [`train_phones`].
 pub fn train_sequences(
     studio: &Studio,
-    separator: Option<&Separator>,
     start: NeuralModel,
     schedule: Schedule,
     checkpoint: &dyn Fn(NeuralModel) -> Result<(), Error>,
@@ -168,9 +151,7 @@ pub fn train_sequences(
 ) -> Result<(), Error> {
     let examples = (0..1500).into_par_iter().map(|index| studio.sing(CLIP, &mut Dice::new("bigram", index)));
     let sequences = Sequences::new(&start, &examples.collect::<Result<Vec<_>, _>>()?);
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| {
-        learn_clips(studio, Some(&sequences), separator, pass, dice)
-    };
+    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, Some(&sequences), pass, dice);
     descend(
         [start.network.into()],
         &format!("{} sequences", schedule.steps),
