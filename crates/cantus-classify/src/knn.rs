@@ -6,10 +6,11 @@ use crate::supervised::rows_of_classes;
 use crate::{Error, Fit, MAX_CLASSES, Predict, check_frames, require, training_mean};
 
 /// Queries and examples that are compared in one product, which stays in the cache.
-const QUERIES: usize = 96;
+const QUERIES: usize = 24;
 const EXAMPLES: usize = 1024;
 /// Examples that are rejected with one comparison.
 const STRETCH: usize = 64;
+const LANES: usize = 16;
 
 /// Exact k nearest neighbours by Euclidean distance, with equal votes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,20 +37,39 @@ impl<T: Real> Fit<T> for KnnParams {
         require(self.neighbours > 0, "at least one neighbour must vote")?;
         rows_of_classes(frames, labels)?;
         let origin = training_mean(frames)?.mapv(T::of);
-        let (centred, mut examples) =
-            (&frames - &origin, Array2::zeros((frames.ncols() + 1, frames.nrows())));
-        examples.slice_mut(s![..-1, ..]).assign(&centred.t());
-        examples
-            .row_mut(frames.ncols())
-            .assign(&centred.map_axis(Axis(1), |row| row.dot(&row) * T::of(-0.5)));
+        let mut examples = Array2::zeros((frames.ncols() + 1, frames.nrows()));
+        examples.slice_mut(s![..-1, ..]).assign(&frames.t());
+        let (mut dimensions, mut halves) = examples.multi_slice_mut((s![..-1, ..], s![-1, ..]));
+        for (mut values, &mean) in dimensions.rows_mut().into_iter().zip(&origin) {
+            values -= mean;
+            halves.zip_mut_with(&values, |half, &value| *half -= value * value * T::of(0.5));
+        }
         Ok(Knn { neighbours: self.neighbours, origin, examples, labels: labels.to_vec() })
     }
+}
+
+/// A value that at least `count` of these reach. Starting from it spares most insertions.
+#[inline(always)]
+fn reached_by<T: Real>(count: usize, closeness: &[T]) -> T {
+    let mut peaks = [T::neg_infinity(); LANES];
+    for values in closeness.as_chunks::<LANES>().0 {
+        for (peak, &value) in peaks.iter_mut().zip(values) {
+            *peak = if value > *peak { value } else { *peak };
+        }
+    }
+    let is_reached = |&peak: &T| peaks.iter().filter(|&&other| other >= peak).count() >= count;
+    peaks.into_iter().filter(is_reached).fold(T::neg_infinity(), T::max)
 }
 
 /// Puts the closer of the examples from `first` on into `best`, which is sorted.
 #[inline(always)]
 fn keep_closest<T: Real>(best: &mut [(T, usize)], closeness: &[T], first: usize) {
     let last = best.len() - 1;
+    if first == 0 {
+        let reached = reached_by(best.len(), closeness);
+        // A little less, so that the examples that reach it displace it.
+        best.fill((reached - reached.abs() * T::epsilon() - T::min_positive_value(), 0));
+    }
     for (stretch, values) in closeness.chunks(STRETCH).enumerate() {
         let least = best[last].0;
         if !values.iter().fold(false, |any, &value| any | (value > least)) {

@@ -68,19 +68,25 @@ fn support_vector_machines_match() {
 #[test]
 fn neighbours_match_a_sort() {
     let (queries, _) = data(120, 5000);
-    for rows in [150, 2100] {
+    for (rows, neighbours) in [(12, 4), (150, 1), (150, 4), (150, 16), (150, 17), (2100, 4)] {
         let (frames, labels) = data(rows, 0);
-        let found = KnnParams { neighbours: 4 }
-            .fit(frames.view(), &labels)
-            .unwrap()
-            .neighbours(queries.view())
-            .unwrap();
+        let found =
+            KnnParams { neighbours }.fit(frames.view(), &labels).unwrap().neighbours(queries.view()).unwrap();
         for (query, found) in queries.rows().into_iter().zip(found.rows()) {
             let (distances, mut order) =
                 ((&frames - &query).pow2().sum_axis(Axis(1)), (0..rows).collect::<Vec<_>>());
             order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-            assert_eq!(found.to_vec(), order[..4]);
+            assert_eq!(found.to_vec(), order[..neighbours]);
         }
+    }
+}
+
+#[test]
+fn equal_neighbours_come_in_their_order() {
+    let (frames, labels) = data(90, 0);
+    for alike in [frames.mapv(|_| 1.0), frames.select(Axis(0), &[[0; 45], [1; 45]].concat())] {
+        let knn = KnnParams { neighbours: 3 }.fit(alike.view(), &labels).unwrap();
+        assert_eq!(knn.neighbours(alike.view()).unwrap().row(0).to_vec(), [0, 1, 2]);
     }
 }
 
