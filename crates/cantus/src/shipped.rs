@@ -170,29 +170,3 @@ impl crate::search::Searcher {
         )
     }
 }
-
-#[cfg(feature = "search")]
-impl crate::search::Index {
-    /// Adds every `.txt` and `.lrc` file in and below a folder, named by its path and pronounced in its own language.
-    /// Returns how many were added, and the errors of those that were left out.
-    pub fn add_folder(&mut self, folder: &std::path::Path) -> Result<(usize, Vec<Error>), Error> {
-        let mut left_out = Vec::new();
-        let files = crate::files_under(folder, &crate::LYRICS_EXTENSIONS)?;
-        for batch in files.chunks(512) {
-            let read = |path| {
-                Ok::<_, Error>(
-                    crate::read_lyrics(path).and_then(|lyrics| Ok((language_of(&lyrics)?, lyrics))),
-                )
-            };
-            for (path, song) in batch.iter().zip(crate::parallel::map_stream(batch.iter().map(Ok), read)?) {
-                match song {
-                    Ok((language, lyrics)) => {
-                        self.add(&path.to_string_lossy(), &lyrics, &pronouncer(language)?)?
-                    }
-                    Err(error) => left_out.push(error),
-                }
-            }
-        }
-        Ok((files.len() - left_out.len(), left_out))
-    }
-}

@@ -42,7 +42,7 @@ impl Tag {
 }
 
 fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
+    words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// The count in `x2`, `2 x`, `repeat 3 times`, `bis` and the like.

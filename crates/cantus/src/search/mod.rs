@@ -1,6 +1,8 @@
 //! Finds a song from a sung or typed piece of its lyrics.
 
 mod audio;
+#[cfg(feature = "models")]
+mod folder;
 mod index;
 mod shortlist;
 mod text;
