@@ -1,5 +1,5 @@
-//! Hears a repeated line together with its other renditions, whose errors differ (after McVicar, Ellis and Goto,
-//! 2014). Repeats are found by their phones, so another verse on the same tune is none.
+//! Hears a repeated line together with its other renditions, whose errors differ. Repeats are found by their
+//! phones, so another verse on the same tune does not count.
 
 use std::ops::Range;
 
