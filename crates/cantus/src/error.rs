@@ -73,6 +73,9 @@ pub enum Error {
     /// The caller cancelled.
     #[error("cancelled")]
     Cancelled,
+    /// A matrix operation failed.
+    #[error(transparent)]
+    Math(#[from] cantus_math::Error),
     /// Features could not be computed.
     #[error(transparent)]
     Features(#[from] cantus_features::Error),

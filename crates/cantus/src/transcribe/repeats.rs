@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use cantus_math::{Real, add_scaled, argmax, dot, sum};
+use cantus_math::{Real, add_scaled, argmax, dot, product, sum};
 use ndarray::{Array2, ArrayView1, Axis, s};
 
 use crate::{Error, Heard, parallel};
@@ -73,48 +73,49 @@ impl<'a> Outline<'a> {
     }
 
     /// The cosine between the window from the cell `first` and that from each of `others`.
-    fn likeness(&self, first: usize, others: Range<usize>) -> Vec<f32> {
+    fn likeness(&self, first: usize, others: Range<usize>) -> Result<Vec<f32>, Error> {
         let context = self.cells.slice(s![others.start..others.end + WINDOW - 1, ..]);
-        let pairs = self.cells.slice(s![first..first + WINDOW, ..]).dot(&context.t());
+        let pairs = product(self.cells.slice(s![first..first + WINDOW, ..]), context.t())?;
         let cosine = |(offset, norm): (usize, &f32)| {
             (0..WINDOW).map(|cell| pairs[[cell, offset + cell]]).sum::<f32>() / (norm * self.norms[first])
         };
-        self.norms[others].iter().enumerate().map(cosine).collect()
+        Ok(self.norms[others].iter().enumerate().map(cosine).collect())
     }
 
-    /// The frame near the cell `other` from which the window from the cell `first` fits best.
-    fn exact_frame(&self, first: usize, other: usize) -> usize {
-        let [first, other, length] = [first, other, WINDOW].map(|cells| cells * self.cell_frames);
-        let slack = self.cell_frames - 1;
+    /// The frame near the cell `other` from which a window's prints fit best.
+    fn exact_frame(&self, window: &Array2<f32>, other: usize) -> usize {
+        let (other, length, slack) = (other * self.cell_frames, window.nrows(), self.cell_frames - 1);
         let near = other.saturating_sub(slack)..self.heard.frames().min(other + length + slack);
-        let (window, context) = (prints(self.heard, first..first + length), prints(self.heard, near.clone()));
-        let fit = |offset: usize| (&window * &context.slice(s![offset..offset + length, ..])).sum();
+        let context = prints(self.heard, near.clone());
+        let [own, others] = [window, &context].map(|prints| prints.as_slice().unwrap_or_default());
+        let fit = |offset: usize| dot(own, &others[offset * window.ncols()..]);
         near.start + argmax(&(0..=near.len() - length).map(fit).collect::<Vec<_>>()).unwrap_or_default()
     }
 
-    fn repeats(&self, first: usize) -> Vec<Repeat> {
+    fn repeats(&self, first: usize) -> Result<Vec<Repeat>, Error> {
         let near = first.saturating_sub(REACH)..self.norms.len().min(first + REACH);
-        let (mut likeness, mut repeats) = (self.likeness(first, near.clone()), Vec::new());
+        let (mut likeness, mut repeats) = (self.likeness(first, near.clone())?, Vec::new());
+        let window = prints(self.heard, first * self.cell_frames..(first + WINDOW) * self.cell_frames);
         let mut found = first - near.start;
         while repeats.len() < MOST_REPEATS {
             likeness[found.saturating_sub(STEP)..near.len().min(found + STEP)].fill(0.0);
             let Some(best) = argmax(&likeness).filter(|&best| likeness[best] > LIKENESS.start) else { break };
             let share = (likeness[best] - LIKENESS.start) / (LIKENESS.end - LIKENESS.start);
-            let first_frame = self.exact_frame(first, near.start + best);
+            let first_frame = self.exact_frame(&window, near.start + best);
             repeats.push(Repeat { first_frame, weight: FULL_WEIGHT * share.min(1.0) });
             found = best;
         }
         let total: f32 = repeats.iter().map(|repeat| repeat.weight).sum();
         repeats.iter_mut().for_each(|repeat| repeat.weight *= (MOST_WEIGHT / total).min(1.0));
-        repeats
+        Ok(repeats)
     }
 }
 
 /// The scores with each frame's likelihoods averaged over its repeats.
 pub fn merged(heard: &Heard) -> Result<Heard, Error> {
     let outline = Outline::new(heard);
-    let firsts = (0..outline.norms.len()).step_by(STEP).map(Ok::<_, Error>);
-    let windows = parallel::map_stream(firsts, |first| Ok(outline.repeats(first)))?;
+    let firsts = (0..outline.norms.len()).step_by(STEP).map(Ok);
+    let windows = parallel::map_stream(firsts, |first| outline.repeats(first))?;
     let (step, mut merged, mut other) = (STEP * outline.cell_frames, heard.clone(), heard.row(0).to_vec());
     let rows = merged.pieces.iter_mut().flat_map(|piece| piece.rows_mut());
     for (frame, row) in rows.filter_map(|row| row.into_slice()).enumerate() {

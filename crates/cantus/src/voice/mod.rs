@@ -88,7 +88,7 @@ impl Separator {
 
     /// A piece of up to a minute or so with its band turned down by 14 dB, which is what recognition listens to. The
     /// band that is left covers the holes that a separation tears in the voice.
-    pub fn voice_forward(&self, audio: &Audio) -> Result<Audio, Error> {
+    pub(crate) fn voice_forward(&self, audio: &Audio) -> Result<Audio, Error> {
         let voice = self.voice_of(audio)?;
         let blend =
             voice.samples().iter().zip(audio.samples()).map(|(voice, all)| voice + KEPT_BAND * (all - voice));
