@@ -87,7 +87,7 @@ pub fn mir_1k(data: &Path, step: usize) -> Result<Vec<Clip>> {
         vocal: String,
     }
     if data.join("Wavfile").is_dir() {
-        let files = cantus::files_in(&data.join("Wavfile"), &["wav"])?;
+        let files = cantus_collection::files_in(&data.join("Wavfile"), &["wav"])?;
         return files.par_iter().step_by(step).map(|wav| published(data, wav)).collect();
     }
     let clip = |row: &Row| {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cantus::{Input, ListRow, Ranking, Recording};
+use cantus::{Input, Ranking, Recording};
+use cantus_collection::ListRow;
 use rayon::prelude::*;
 
 use crate::{cell, deliver, note, path_cell, protect_inputs};
@@ -59,7 +60,7 @@ pub fn required(output: Option<&Path>) -> Result<&Path> {
 
 /// Reads a training list, and refuses an output that is the list or in it.
 pub fn training_list(list: &Path, extra: Option<&str>, output: &Path) -> Result<Vec<ListRow>> {
-    let rows = cantus::read_list(list, extra)?;
+    let rows = cantus_collection::read_list(list, extra)?;
     protect_inputs(&[Some(output)], &rows.iter().map(|row| &*row.path).chain([list]).collect::<Vec<_>>())?;
     Ok(rows)
 }

@@ -104,7 +104,7 @@ pub fn deliver_with(
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
     if let Some(path) = output {
-        return Ok(cantus::write_whole_with(path, write)?);
+        return Ok(cantus::store::write_whole_with(path, write)?);
     }
     let mut out = std::io::stdout().lock();
     match write(&mut out).and_then(|()| out.flush()) {

@@ -73,7 +73,8 @@ fn studio_figures(separator: &Separator, clip: &Clip) -> Result<[f64; 4]> {
 
 fn main() -> Result<()> {
     let Arguments { data, model, every, levels } = Arguments::parse();
-    let model = std::sync::Arc::new(model.map_or_else(cantus::voice_model, VoiceModel::load)?);
+    let model =
+        std::sync::Arc::new(model.map_or_else(cantus::voice_model, |path| Ok(VoiceModel::load(path)?))?);
     let separator = |method| Separator::from_parts(model.clone(), method);
     let clips = mir_1k(&data, every.get())?;
 

@@ -2,30 +2,23 @@
 
 mod adapt;
 mod beam;
+mod forced;
 mod general;
-mod graph;
-mod occupancy;
 mod phone_models;
 mod scorer;
 mod scores;
-mod script;
 mod spot;
-#[cfg(test)]
-mod tests;
-mod viterbi;
-mod window;
+mod unit;
 
 pub use adapt::{Adaptation, AdaptationData, Classes, Shape};
 pub use beam::{Arc, Beam, Entry, Hypothesis, LanguageModel, Lattice, LexiconTree, RecognisedWord};
+pub use forced::*;
 pub use general::{Hmm, Posteriors};
-pub use graph::{Graph, UnitSpan, WordSpan};
-pub use occupancy::Occupancy;
 pub use phone_models::{PhoneModels, PhoneStats};
 pub use scorer::PhoneScorer;
 pub use scores::FrameScores;
-pub use script::{Filler, Grammar, Script, ScriptLine, ScriptWord, State, Unit};
 pub use spot::{Sighting, Spotter};
-pub use viterbi::{Path, Search};
+pub use unit::{State, Unit};
 
 /// Why a model could not be built, trained or searched.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -11,6 +11,7 @@ mod query;
 mod stored;
 mod vocabulary;
 
+pub use cantus_store::Stored;
 pub use estimate::{ModelParams, Smoothing};
 pub use model::Model;
 pub use query::{Perplexity, State};

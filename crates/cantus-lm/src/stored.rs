@@ -55,3 +55,9 @@ impl TryFrom<Stored> for Model {
         require(is_layered, "the stored n-grams are out of order").map(|()| model)
     }
 }
+
+impl cantus_store::Stored for crate::Model {
+    const KIND: [u8; 2] = *b"LM";
+    const NAME: &str = "language model";
+    const VERSION: u32 = 1;
+}

@@ -18,17 +18,8 @@ pub struct Word {
     pub backing: bool,
 }
 
-/// How much a line at the top looks like a title or an artist's name. Only the audio can settle it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Heading {
-    /// It is set apart, or capitalised like a title.
-    Possible,
-    /// It is both.
-    Likely,
-}
-
 /// A line that is sung.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     /// As typed, without time stamps, tags and repeat marks, and with single spaces.
     pub text: String,
@@ -36,8 +27,12 @@ pub struct Line {
     pub words: Vec<Word>,
     /// Lines between the same blank lines or tags have the same number.
     pub stanza: usize,
-    /// Set if the line may be a heading instead.
-    pub heading: Option<Heading>,
+    /// The probability, judged by the text alone, that nobody sings it. The aligner settles it with the audio.
+    pub unsung_prior: f32,
+    /// The singer that the lyrics name for it.
+    pub voice: Option<String>,
+    /// When the lyrics file says that it begins, in seconds.
+    pub stamp: Option<f64>,
 }
 
 /// The lines of a song in the order they are sung, with every repeat written out.
@@ -48,7 +43,7 @@ pub struct Line {
 /// assert_eq!(lyrics.lines()[4].text, "Row your boat");
 /// # Ok::<(), cantus_lyrics::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Line>", into = "Vec<Line>")]
 pub struct Lyrics {
     lines: Vec<Line>,
@@ -147,6 +142,13 @@ impl Line {
             }
             depth = (depth + opened(token)).max(0);
         }
-        (!words.is_empty()).then(|| Self { text: tokens.join(" "), words, stanza: 0, heading: None })
+        (!words.is_empty()).then(|| Self {
+            text: tokens.join(" "),
+            words,
+            stanza: 0,
+            unsung_prior: 0.0,
+            voice: None,
+            stamp: None,
+        })
     }
 }

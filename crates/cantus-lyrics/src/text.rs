@@ -44,3 +44,6 @@ pub fn parse_time(text: &str) -> Option<f64> {
     let seconds = text.split(':').try_fold(0.0, |total, part| Some(total * 60.0 + part.parse::<f64>().ok()?));
     seconds.filter(|seconds| valid && seconds.is_finite())
 }
+
+/// The extensions of the lyrics files that are looked for in folders.
+pub const LYRICS_EXTENSIONS: [&str; 2] = ["lrc", "txt"];

@@ -19,9 +19,19 @@ fn timed(lines: &[(&str, usize)]) -> TimedLyrics {
         };
         let words: Vec<TimedWord> = Line::new(text).unwrap().words.into_iter().map(word).collect();
         clock += 2.0;
-        TimedLine { text: text.into(), start: words[0].start, end: words[words.len() - 1].end, words, stanza }
+        TimedLine {
+            text: text.into(),
+            start: words[0].start,
+            end: words[words.len() - 1].end,
+            words,
+            stanza,
+            voice: None,
+            sung: true,
+            inferred: false,
+        }
     };
     TimedLyrics {
+        doubtful: Vec::new(),
         mismatch: false,
         lines: lines.iter().map(line).collect(),
         duration: 99.0,

@@ -1,6 +1,6 @@
 //! Lyrics as people paste them.
 
-use cantus_lyrics::{Dictionary, Error, Heading, Lyrics, Phone, parse_time};
+use cantus_lyrics::{Dictionary, Error, Lyrics, Phone, parse_time};
 use proptest::prelude::*;
 
 fn lines(text: &str) -> String {
@@ -94,17 +94,17 @@ fn credits_go_and_titles_are_marked() {
         assert_eq!(lines(&format!("{top}{song}")), lines(song));
     }
     let heading =
-        |top: &str, end: &str| Lyrics::parse(&format!("{top}{song}{end}")).unwrap().lines()[0].heading;
-    assert_eq!(heading("Blue Moon of June\n\n", ""), Some(Heading::Likely));
-    assert_eq!(heading("ann - blue\n[Verse]\n", ""), Some(Heading::Likely));
-    assert_eq!([heading("blue moon\n\n", ""), heading("Blue Moon\n", "")], [Some(Heading::Possible); 2]);
+        |top: &str, end: &str| Lyrics::parse(&format!("{top}{song}{end}")).unwrap().lines()[0].unsung_prior;
+    assert_eq!(heading("Blue Moon of June\n\n", ""), 0.7);
+    assert_eq!(heading("ann - blue\n[Verse]\n", ""), 0.7);
+    assert_eq!([heading("blue moon\n\n", ""), heading("Blue Moon\n", "")], [0.3; 2]);
     assert_eq!(
         [
             heading("", ""),
             heading("Blue Moon\n", "\nBlue Moon"),
             heading("Two short lines\nMake a stanza\n\n", "")
         ],
-        [None; 3]
+        [0.0; 3]
     );
 }
 

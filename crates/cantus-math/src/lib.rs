@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod decompose;
+pub mod parallel;
 mod product;
 mod real;
 mod vector;

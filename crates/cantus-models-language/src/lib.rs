@@ -8,12 +8,5 @@ pub static PHONES: [(&str, &[u8]); 4] = [
     ("fr", include_bytes!("../models/fr.phones")),
     ("de", include_bytes!("../models/de.phones")),
 ];
-/// Each language's ISO 639-1 code and its n-gram model of letters.
-pub static LETTERS: [(&str, &[u8]); 4] = [
-    ("en", include_bytes!("../models/en.letters")),
-    ("es", include_bytes!("../models/es.letters")),
-    ("fr", include_bytes!("../models/fr.letters")),
-    ("de", include_bytes!("../models/de.letters")),
-];
 /// The network that hears the phones of all four.
 pub static NETWORK: &[u8] = include_bytes!("../models/language.model");

@@ -8,3 +8,10 @@ pub static LEXICONS: [(&str, &[u8]); 4] = [
     ("fr", include_bytes!("../models/fr.lexicon")),
     ("de", include_bytes!("../models/de.lexicon")),
 ];
+/// Each language's ISO 639-1 code and its n-gram model of letters.
+pub static LETTERS: [(&str, &[u8]); 4] = [
+    ("en", include_bytes!("../models/en.letters")),
+    ("es", include_bytes!("../models/es.letters")),
+    ("fr", include_bytes!("../models/fr.letters")),
+    ("de", include_bytes!("../models/de.letters")),
+];

@@ -12,6 +12,7 @@ mod sinusoidal;
 mod spectrogram;
 
 pub use azimuth::azimuth;
+pub use cantus_store::Stored;
 pub use mask::Mask;
 pub use melody::Melody;
 pub use neural::{Hearing, Rough, VoiceModel};

@@ -180,7 +180,7 @@ impl Recipe {
             if !path.exists() {
                 let mut wav = std::io::Cursor::new(Vec::new());
                 instruments.play(part, 10.0, &mut Dice::new(&name, index))?.write_wav(&mut wav)?;
-                cantus::write_whole(&path, wav.get_ref())?;
+                cantus::store::write_whole(&path, wav.get_ref())?;
             }
             Track::read(&path)
         };

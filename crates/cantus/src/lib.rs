@@ -14,27 +14,20 @@ mod files;
 mod input;
 #[cfg(feature = "language")]
 pub mod language;
-#[cfg(feature = "decode")]
-mod list;
 mod listen;
-mod parallel;
 mod ranking;
 mod recording;
 mod rows;
-#[cfg(feature = "score")]
-pub mod score;
 #[cfg(feature = "search")]
 pub mod search;
 #[cfg(feature = "models")]
 mod shipped;
 #[cfg(feature = "singer")]
 pub mod singer;
-mod stored;
 #[cfg(feature = "transcribe")]
 pub mod transcribe;
 #[cfg(feature = "separate")]
 mod voice;
-mod whole_file;
 
 pub use cantus_audio::{self as audio, Audio};
 pub use cantus_lyrics::{self as lyrics, Format, Language, Lyrics, TimedLyrics};
@@ -42,25 +35,22 @@ pub use {cantus_classify as classify, cantus_eval as eval, cantus_features as fe
 pub use {cantus_lm as lm, cantus_math as math, cantus_nn as nn, cantus_separate as separate, ndarray};
 
 #[cfg(feature = "align")]
-pub use self::align::{Aligner, Options, Pin};
+pub use self::align::*;
 pub use self::detect::Detector;
-pub use self::error::Error;
-pub use self::files::{
-    AUDIO_EXTENSIONS, LYRICS_EXTENSIONS, files_in, files_under, has_extension, read_dictionary, read_lyrics,
-    read_ngrams, with_corpus,
-};
+pub use self::error::{AlignmentError, Error, RecognitionError, TrainingError};
+pub use self::files::{read_dictionary, read_lyrics, read_ngrams, with_corpus};
 pub use self::input::Input;
-#[cfg(feature = "decode")]
-pub use self::list::{ListRow, parse_list, read_list};
 pub use self::listen::{Heard, Listener};
 pub use self::ranking::{Candidate, Ranking};
 pub use self::recording::Recording;
 #[cfg(feature = "models")]
-pub use self::shipped::{language_of, phone_model, pronouncer, voice_model, word_model};
-pub use self::stored::Stored;
+pub use self::shipped::{phone_model, voice_model, word_model};
 #[cfg(feature = "transcribe")]
 pub use self::transcribe::Transcriber;
 #[cfg(feature = "separate")]
 pub use self::voice::{Method, Separator, Stems, solo_melody};
-pub use self::whole_file::{write_whole, write_whole_with};
 pub use cantus_audio::MAX_HOURS;
+#[cfg(feature = "models")]
+pub use cantus_lyrics::{language_of, pronouncer};
+use cantus_math::parallel;
+pub use cantus_store::{self as store, Stored};

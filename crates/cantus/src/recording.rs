@@ -13,7 +13,14 @@ pub enum Recording<'a> {
     File(std::path::PathBuf),
     /// A file in a list.
     #[cfg(feature = "decode")]
-    Listed(crate::ListRow),
+    Listed {
+        /// The file.
+        path: std::path::PathBuf,
+        /// The list that names it.
+        list: std::sync::Arc<std::path::Path>,
+        /// Its line in the list, counted from 1.
+        line: usize,
+    },
 }
 
 impl<'a> From<&'a Audio> for Recording<'a> {
@@ -35,7 +42,7 @@ impl Recording<'_> {
         match self {
             Self::Audio(_) => None,
             #[cfg(feature = "decode")]
-            Self::File(path) | Self::Listed(crate::ListRow { path, .. }) => Some(path),
+            Self::File(path) | Self::Listed { path, .. } => Some(path),
         }
     }
 
@@ -44,9 +51,7 @@ impl Recording<'_> {
         let input = match self {
             Self::Audio(audio) => Ok::<Input, cantus_audio::Error>((*audio).into()),
             #[cfg(feature = "decode")]
-            Self::File(path) | Self::Listed(crate::ListRow { path, .. }) => {
-                cantus_audio::Decoder::open(path).map(Into::into)
-            }
+            Self::File(path) | Self::Listed { path, .. } => cantus_audio::Decoder::open(path).map(Into::into),
         };
         input.map_err(Error::from).and_then(work).map_err(|error| self.blamed(error))
     }
@@ -57,7 +62,9 @@ impl Recording<'_> {
             #[cfg(feature = "decode")]
             Self::File(path) => error.in_file(path),
             #[cfg(feature = "decode")]
-            Self::Listed(row) => row.blamed(error.in_file(&row.path)),
+            Self::Listed { path, list, line } => {
+                Error::Listed { list: list.to_path_buf(), line: *line, cause: Box::new(error.in_file(path)) }
+            }
         }
     }
 }

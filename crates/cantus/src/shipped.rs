@@ -1,34 +1,32 @@
 //! The models that are compiled in.
 
-use std::sync::OnceLock;
-
 use cantus_lm::Model;
-use cantus_lyrics::{Lexicon, Pronouncer};
+use cantus_lyrics::pronouncer;
 use cantus_separate::VoiceModel;
 
 use crate::acoustic::AcousticModel;
 use crate::detect::Detector;
-use crate::{Error, Language, Listener, Lyrics, Stored};
+use crate::{Error, Language, Listener, Stored};
 
 impl AcousticModel {
     /// The aligner's network, which knows four languages.
     pub fn neural() -> Result<Self, Error> {
-        Self::from_bytes(cantus_models_align::NEURAL)
+        Ok(Self::from_bytes(cantus_models_align::NEURAL)?)
     }
 
     /// The transcriber's network, for English.
     pub fn recogniser() -> Result<Self, Error> {
-        Self::from_bytes(cantus_models_transcribe::RECOGNISER)
+        Ok(Self::from_bytes(cantus_models_transcribe::RECOGNISER)?)
     }
 
     /// The language identifier's network, which recognises the phones of four languages.
     pub fn multilingual() -> Result<Self, Error> {
-        Self::from_bytes(cantus_models_language::NETWORK)
+        Ok(Self::from_bytes(cantus_models_language::NETWORK)?)
     }
 
     /// The shipped Gaussian mixtures.
     pub fn gmm() -> Result<Self, Error> {
-        Self::from_bytes(cantus_models_align::GMM)
+        Ok(Self::from_bytes(cantus_models_align::GMM)?)
     }
 
     /// `neural`, `recogniser`, `multilingual`, `gmm`, or the path of a model file.
@@ -38,7 +36,7 @@ impl AcousticModel {
             Some("recogniser") => Self::recogniser(),
             Some("multilingual") => Self::multilingual(),
             Some("gmm") => Self::gmm(),
-            _ => Self::load(name),
+            _ => Ok(Self::load(name)?),
         }
     }
 }
@@ -46,7 +44,7 @@ impl AcousticModel {
 impl Detector {
     /// The shipped network.
     pub fn new() -> Result<Self, Error> {
-        Self::from_bytes(cantus_models_detect::DETECTOR)
+        Ok(Self::from_bytes(cantus_models_detect::DETECTOR)?)
     }
 }
 
@@ -65,25 +63,7 @@ impl Listener {
 
 fn of_language<T: Stored>(files: &[(&str, &[u8])], language: Language) -> Result<T, Error> {
     let file = files.iter().find(|(code, _)| *code == language.code());
-    T::from_bytes(file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?.1)
-}
-
-/// A pronouncer with the shipped lexicon of a language, which is loaded once.
-pub fn pronouncer(language: Language) -> Result<Pronouncer, Error> {
-    static LOADED: [OnceLock<Pronouncer>; Language::ALL.len()] = [const { OnceLock::new() }; _];
-    let load = || Ok(Pronouncer::new(of_language::<Lexicon>(&cantus_models_lexicon::LEXICONS, language)?));
-    once(&LOADED[language as usize], load).cloned()
-}
-
-fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
-    cell.get().map_or_else(|| load().map(|loaded| cell.get_or_init(|| loaded)), Ok)
-}
-
-/// The language that lyrics are written in, by their spelling. Too little to go by counts as English.
-pub fn language_of(lyrics: &Lyrics) -> Result<Language, Error> {
-    static LOADED: OnceLock<Vec<(Language, Model)>> = OnceLock::new();
-    let model = |language| Ok((language, of_language(&cantus_models_language::LETTERS, language)?));
-    Ok(lyrics.likeliest_language(once(&LOADED, || Language::ALL.into_iter().map(model).collect())?))
+    Ok(T::from_bytes(file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?.1)?)
 }
 
 /// The shipped n-gram model of a language's phones.
@@ -93,12 +73,12 @@ pub fn phone_model(language: Language) -> Result<Model, Error> {
 
 /// The shipped trigram model of English lyrics.
 pub fn word_model() -> Result<Model, Error> {
-    Model::from_bytes(cantus_models_words::ENGLISH)
+    Ok(Model::from_bytes(cantus_models_words::ENGLISH)?)
 }
 
 /// The shipped model of melody tracking and separation.
 pub fn voice_model() -> Result<VoiceModel, Error> {
-    VoiceModel::from_bytes(cantus_models_separate::VOICE)
+    Ok(VoiceModel::shipped()?)
 }
 
 #[cfg(feature = "align")]

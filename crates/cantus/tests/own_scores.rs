@@ -119,7 +119,7 @@ fn other_lyrics_and_silence_are_a_mismatch() {
     assert!(place(&silence, &SONG.join("\n"), &[]).unwrap().mismatch);
     assert!(matches!(
         place(&silence, &"row your boat\n".repeat(100), &[]),
-        Err(Error::TooManyWords { words: 300, .. })
+        Err(Error::Alignment(cantus::AlignmentError::TooManyWords { words: 300, .. }))
     ));
 }
 
@@ -134,7 +134,10 @@ fn pins_choose_among_repeats_and_bad_ones_are_named() {
     assert_eq!(place(&heard, &text, &["1=0:00.33".parse().unwrap()]).unwrap().lines[0].start, 0.33);
     for pins in [&["9=1"][..], &["1.9=1"], &["1=99"], &["1=5", "2=4"], &["1=1", "2=1.02"], &["3=0"]] {
         let pins: Vec<Pin> = pins.iter().map(|pin| pin.parse().unwrap()).collect();
-        assert!(matches!(place(&heard, &text, &pins), Err(Error::Pin { .. })), "{pins:?}");
+        assert!(
+            matches!(place(&heard, &text, &pins), Err(Error::Alignment(cantus::AlignmentError::Pin { .. }))),
+            "{pins:?}"
+        );
     }
 }
 

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::adapt::{AdaptationParams, Pass, Sung};
-use cantus::{Aligner, Error, LYRICS_EXTENSIONS, ListRow, Listener, Lyrics, Stored, Transcriber};
+use cantus::{Aligner, Error, Listener, Lyrics, Stored, Transcriber};
+use cantus_collection::{LYRICS_EXTENSIONS, ListRow};
 use cantus_examples::{Common, Preset, protect_inputs, required, training_list};
 use clap::Parser;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -36,7 +37,8 @@ struct Arguments {
 }
 
 fn lyrics_file(row: &ListRow) -> Option<PathBuf> {
-    Some(row.beside_list(&row.label)).filter(|path| cantus::has_extension(path, &LYRICS_EXTENSIONS))
+    Some(row.beside_list(&row.label))
+        .filter(|path| cantus_collection::has_extension(path, &LYRICS_EXTENSIONS))
 }
 
 fn adapt(arguments: &Arguments) -> Result<()> {

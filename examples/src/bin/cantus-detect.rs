@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cantus::detect::{DetectorParams, labelled_files};
+use cantus::detect::DetectorParams;
 use cantus::{Detector, Recording, Stored, classify};
+use cantus_collection::labelled_files;
 use cantus_examples::{Common, Preset, deliver, protect_inputs, required};
 use clap::{Parser, Subcommand};
 
@@ -61,7 +62,7 @@ fn main() -> ExitCode {
             return train(task, required(output)?);
         }
         protect_inputs(&[output], &audio.iter().chain(&model).collect::<Vec<_>>())?;
-        let detector = model.map_or_else(Detector::new, Detector::load)?;
+        let detector = model.map_or_else(Detector::new, |path| Ok(Detector::load(path)?))?;
         let segments = Recording::from(audio.unwrap_or_default()).read(|input| detector.detect(input))?;
         deliver(output, segments.to_labels().as_bytes())
     })

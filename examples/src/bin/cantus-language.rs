@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cantus::language::{Cleaning, Example, LanguageIdentifier, Languages, LanguagesParams};
-use cantus::{LYRICS_EXTENSIONS, ListRow, Stored, classify, has_extension};
+use cantus::{Stored, classify};
+use cantus_collection::{LYRICS_EXTENSIONS, ListRow, has_extension};
 use cantus_examples::{Common, Preset, Queries, required, training_list};
 use clap::{Parser, Subcommand};
 

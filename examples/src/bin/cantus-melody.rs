@@ -41,7 +41,7 @@ fn main() -> ExitCode {
         protect_inputs(&[output, midi], &[&arguments.audio])?;
         let melody = track(&arguments).map_err(|error| error.in_file(&arguments.audio))?;
         if let Some(path) = midi {
-            cantus::write_whole(path, &melody.to_midi())?;
+            cantus::store::write_whole(path, &melody.to_midi())?;
         }
         let rows = melody.pitches.iter().enumerate();
         let text: String = rows

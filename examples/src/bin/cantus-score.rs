@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cantus::score::Task;
+use cantus_collection::score::Task;
 use cantus_examples::{Common, Report, cell, deliver, protect_inputs};
 use clap::Parser;
 

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cantus::search::{Index, Match, Searcher};
-use cantus::{LYRICS_EXTENSIONS, Lyrics, Recording, Stored, Transcriber};
+use cantus::{Lyrics, Recording, Stored, Transcriber};
+use cantus_collection::LYRICS_EXTENSIONS;
 use cantus_examples::{Common, cell, deliver, note, path_cell, protect_inputs, required};
 use clap::{Parser, Subcommand};
 
@@ -52,8 +53,8 @@ enum Task {
 }
 
 fn index(folder: &Path, add_to: Option<&Path>, output: &Path) -> Result<()> {
-    if output.exists() && cantus::has_extension(output, &LYRICS_EXTENSIONS) {
-        protect_inputs(&[Some(output)], &cantus::files_under(folder, &LYRICS_EXTENSIONS)?)?;
+    if output.exists() && cantus_collection::has_extension(output, &LYRICS_EXTENSIONS) {
+        protect_inputs(&[Some(output)], &cantus_collection::files_under(folder, &LYRICS_EXTENSIONS)?)?;
     }
     let mut index = add_to.map(Index::load).transpose()?.unwrap_or_default();
     let (added, left_out) = index.add_folder(folder)?;

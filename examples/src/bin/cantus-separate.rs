@@ -57,7 +57,7 @@ fn separate(arguments: &Arguments) -> Result<()> {
     if let Some(path) = plot {
         let picture =
             Decoder::open(audio).map_err(cantus::Error::from).and_then(|decoder| separator.plot(decoder));
-        cantus::write_whole(path, &picture.map_err(|error| error.in_file(audio))?)?;
+        cantus::store::write_whole(path, &picture.map_err(|error| error.in_file(audio))?)?;
     }
     Ok(())
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use cantus::singer::{LEAST_KNOWN_SCORE, Preparation, Singers, SingersParams, Timbre, TimbreExtractor};
-use cantus::{Error, ListRow, Stored, classify};
+use cantus::{Error, Stored, classify};
+use cantus_collection::ListRow;
 use cantus_examples::{Common, Preset, Queries, required, training_list};
 use clap::{Parser, Subcommand};
 

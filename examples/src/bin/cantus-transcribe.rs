@@ -101,8 +101,8 @@ fn main() -> ExitCode {
         if transcript.passages.is_empty() {
             note(format_args!("{}: nobody sings in it", audio.display()));
         }
-        let wants_json =
-            arguments.n_best > 1 || output.is_some_and(|path| cantus::has_extension(path, &["json"]));
+        let wants_json = arguments.n_best > 1
+            || output.is_some_and(|path| cantus_collection::has_extension(path, &["json"]));
         let text = match arguments.format.unwrap_or(if wants_json { Report::Json } else { Report::Text }) {
             Report::Json => serde_json::to_string(&transcript)? + "\n",
             Report::Text => transcript.to_text(),

@@ -63,7 +63,7 @@ fn confusion(frames: Vec<(bool, bool)>) -> Result<Confusion<bool>> {
 }
 
 pub fn print_default(data: &Path, clips: &[Clip], model: Option<&Path>) -> Result<()> {
-    let detector = model.map_or_else(Detector::new, Detector::load)?;
+    let detector = model.map_or_else(Detector::new, |path| Ok(Detector::load(path)?))?;
     header(["Detection", "Accuracy", "Precision", "Recall", "F-score"]);
     let mut sets = vec![("MIR-1K at 0 dB", labelled_clips(clips, 0.0)?)];
     if data.join("songs").is_dir() {

@@ -32,8 +32,8 @@ impl Grammars {
         let phones = |text: &str| Ok(Lyrics::parse(text)?.to_phones(&pronouncer(Language::English)?)?);
         let phone_text: String = distinct.into_iter().map(phones).collect::<Result<_>>()?;
         let files = [
-            cantus::files_in(&texts.join("hymns"), &["txt"])?,
-            cantus::files_in(&texts.join("en"), &["txt"])?,
+            cantus_collection::files_in(&texts.join("hymns"), &["txt"])?,
+            cantus_collection::files_in(&texts.join("en"), &["txt"])?,
         ]
         .concat();
         let word_text: String =

@@ -1,8 +1,8 @@
 //! Tells titles and credits from lyrics.
 
 use super::Stanza;
+use crate::Line;
 use crate::structure::plain;
-use crate::{Heading, Line};
 
 /// What stands before the colon of a credit.
 const CREDITS: [&str; 24] = [
@@ -88,11 +88,11 @@ pub fn mark_headings(stanzas: &mut [Stanza]) {
                 || line.text.starts_with("by ");
             let title_like = names_artist || (is_capitalised(line) && 2 * capitalised <= total + 2);
             before += 1;
-            line.heading = match (set_apart, title_like) {
+            line.unsung_prior = match (set_apart, title_like) {
                 _ if before > 2 || before == total || *times > 1 || line.words.len() > 14 => return,
-                (true, true) => Some(Heading::Likely),
-                (true, false) if alone && !line.text.ends_with([',', ';', '.']) => Some(Heading::Possible),
-                (false, true) if !comes_back[before - 1] => Some(Heading::Possible),
+                (true, true) => 0.7,
+                (true, false) if alone && !line.text.ends_with([',', ';', '.']) => 0.3,
+                (false, true) if !comes_back[before - 1] => 0.3,
                 _ => return,
             };
         }

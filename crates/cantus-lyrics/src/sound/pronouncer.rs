@@ -171,3 +171,9 @@ fn in_turn(parts: impl Iterator<Item = Vec<Pronunciation>>) -> Vec<Pronunciation
         joined
     })
 }
+
+impl cantus_store::Stored for crate::Lexicon {
+    const KIND: [u8; 2] = *b"LX";
+    const NAME: &str = "lexicon";
+    const VERSION: u32 = 1;
+}

@@ -72,3 +72,17 @@ impl VoiceModel {
         Ok(Mask(to_shares(logits)))
     }
 }
+
+impl cantus_store::Stored for VoiceModel {
+    const KIND: [u8; 2] = *b"VM";
+    const NAME: &str = "voice model";
+    const VERSION: u32 = 1;
+}
+
+#[cfg(feature = "models")]
+impl VoiceModel {
+    /// The shipped model of melody tracking and separation.
+    pub fn shipped() -> Result<Self, cantus_store::Error> {
+        cantus_store::Stored::from_bytes(cantus_models_separate::VOICE)
+    }
+}

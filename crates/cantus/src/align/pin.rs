@@ -1,6 +1,6 @@
 use cantus_lyrics::{Line, parse_time};
 
-use crate::Error;
+use crate::{AlignmentError, Error};
 
 /// A time that the user has fixed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,7 +15,7 @@ pub struct Pin {
 
 impl Pin {
     pub(super) fn error(self, problem: &'static str) -> Error {
-        Error::Pin { line: self.line, word: self.word, problem }
+        AlignmentError::Pin { line: self.line, word: self.word, problem }.into()
     }
 }
 
@@ -29,7 +29,7 @@ impl std::str::FromStr for Pin {
             let (line, word) = place.split_once(['.', ':']).unwrap_or((place, "1"));
             Some(Self { line: index(line)?, word: index(word)?, start: parse_time(time)? })
         });
-        pin.ok_or_else(|| Error::PinSyntax(text.into()))
+        pin.ok_or_else(|| AlignmentError::PinSyntax(text.into()).into())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cantus_hmm::{Grammar, Graph, Script, ScriptLine, ScriptWord, Search};
-use cantus_lyrics::{Heading, Line, Pronouncer, Word};
+use cantus_lyrics::{Line, Pronouncer, Word};
 
 use super::mismatch::Rivals;
 use super::posterior::{self, Found};
@@ -41,7 +41,7 @@ pub fn place(
     let all_frames = 0..heard.frames();
     let words = lines.iter().map(|line| line.words.len()).sum();
     if task.least_frames(&task.script) > all_frames.len() {
-        return Err(Error::TooManyWords { words, seconds: heard.duration });
+        return Err(crate::AlignmentError::TooManyWords { words, seconds: heard.duration }.into());
     }
     let (whole, rivals) =
         parallel::join(|| task.search(&task.script, all_frames.clone(), false), || Rivals::of(&task));
@@ -65,7 +65,9 @@ pub fn place(
     found.iter_mut().flatten().filter(|_| mismatch).for_each(|word| word.confidence *= UNHEARD);
     options.report(1.0)?;
     let lines = timeline::timed_lines(heard, lines, &found, &pins);
-    Ok(TimedLyrics { mismatch, lines, duration: heard.duration, language: pronouncer.language() })
+    let mut timed = TimedLyrics::new(lines, heard.duration, pronouncer.language());
+    timed.mismatch = mismatch;
+    Ok(timed)
 }
 
 fn script_line(heard: &Heard, line: &Line, pronouncer: &Pronouncer) -> Result<ScriptLine, Error> {
@@ -158,15 +160,17 @@ impl Task<'_> {
 
     /// How many lines at the top are a title or a name: those that look like one and are not heard.
     fn unsung_headings(&self, lines: &[Line]) -> Result<usize, Error> {
-        let headings: Vec<Heading> = lines[..lines.len() - 1].iter().map_while(|line| line.heading).collect();
+        let headings: Vec<f32> = lines[..lines.len() - 1]
+            .iter()
+            .map(|line| line.unsung_prior)
+            .take_while(|&prior| prior > 0.2)
+            .collect();
         if headings.is_empty() || self.least_frames(&self.script) > self.heard.frames() {
             return Ok(headings.len());
         }
         let mut script = self.script.clone();
         // Dropping a sung line is the worse mistake, so only a likely heading must prove that it is sung.
-        for (line, _) in
-            script.lines.iter_mut().zip(&headings).filter(|(_, heading)| **heading == Heading::Likely)
-        {
+        for (line, _) in script.lines.iter_mut().zip(&headings).filter(|(_, heading)| **heading > 0.5) {
             line.skip = Some(sung_units(&line.words) as f32);
         }
         let (found, _) = self.search(&script, 0..self.heard.frames(), false)?;

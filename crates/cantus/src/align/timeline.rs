@@ -81,22 +81,14 @@ pub fn timed_lines(
     pins: &[(usize, Pin)],
 ) -> Vec<TimedLine> {
     let mut placed = found.iter().zip(spans(heard, found, pins));
-    let word = |(word, (found, span)): (&Word, (&Option<Found>, [i64; 2]))| TimedWord {
-        text: word.text.clone(),
-        start: seconds(span[0]),
-        end: seconds(span[1]),
-        confidence: found.as_ref().map_or(0.0, |found| found.confidence),
-        phones: found.as_ref().map(|found| phones(heard, found, span)).unwrap_or_default(),
+    let word = |(word, (found, span)): (&Word, (&Option<Found>, [i64; 2]))| {
+        let confidence = found.as_ref().map_or(0.0, |found| found.confidence);
+        let phones = found.as_ref().map(|found| phones(heard, found, span)).unwrap_or_default();
+        TimedWord::new(&word.text, seconds(span[0])..seconds(span[1]), confidence, phones)
     };
     let line = |line: &Line| {
         let words: Vec<TimedWord> = line.words.iter().zip(&mut placed).map(word).collect();
-        TimedLine {
-            text: line.text.clone(),
-            start: words[0].start,
-            end: words[words.len() - 1].end,
-            words,
-            stanza: line.stanza,
-        }
+        TimedLine::sung(line, words)
     };
     let mut timed: Vec<TimedLine> = lines.iter().map(line).collect();
     pins.iter().for_each(|(_, pin)| timed[pin.line].words[pin.word].confidence = 1.0);

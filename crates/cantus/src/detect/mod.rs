@@ -1,8 +1,6 @@
 //! Finds where somebody sings.
 
 mod features;
-#[cfg(feature = "decode")]
-mod material;
 mod segments;
 mod train;
 
@@ -13,8 +11,6 @@ use cantus_nn::Network;
 use serde::{Deserialize, Serialize};
 
 use self::features::Features;
-#[cfg(feature = "decode")]
-pub use self::material::{Labelled, labelled_files};
 pub use self::segments::{Segment, Segments};
 pub use self::train::{DetectorParams, Smoothing};
 use crate::input::Piece;

@@ -1,72 +1,112 @@
-//! Finds a song from a sung or typed piece of its lyrics.
+//! Sung queries. Phones that may have been sung pick a shortlist, and each song on it is then scored against the
+//! audio itself, so that no misheard word is final.
 
-mod audio;
-#[cfg(feature = "models")]
-mod folder;
-mod index;
-mod shortlist;
-mod text;
+use std::ops::Range;
+use std::sync::Arc;
 
-use cantus_hmm::{Spotter, Unit};
+use cantus_lm::{Model, State};
+use cantus_lyrics::Phone;
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
-pub use self::audio::Searcher;
-pub use self::index::{Index, MAX_INDEXED_WORDS};
-use self::shortlist::Lead;
-use crate::{Error, parallel};
+use crate::{Error, Heard, Input, Listener, Transcriber};
+pub use cantus_index::{Index, MAX_INDEXED_WORDS, Match};
+use cantus_index::{Query, TRIGRAMS, trigram};
 
-/// The songs that are scored in full.
-const SHORTLIST: usize = 200;
-/// The words to each side of a song's best run that are scored with it, and the most in all.
-const CONTEXT: usize = 40;
-const MOST_WORDS: usize = 300;
+/// The seconds of singing that are used; a passage that begins within them is used whole.
+const ENOUGH: f64 = 30.0;
+/// Flattens the phones' posteriors, so that more rivals count.
+const SHARPNESS: f32 = 0.5;
+/// The share of the right song's trigrams that is expected among those heard.
+const HEARD_SHARE: f32 = 0.45;
+/// What lyrics gain in each second of singing, beside free phones.
+const BONUS: f32 = 12.0;
+const ENTRY: f32 = 12.0;
+/// The least score of a match, and what each second of singing adds to it.
+const LEAST: (f32, f32) = (4.0, 7.5);
 
-/// A song that fits the query.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Match {
-    /// Its name in the index.
-    pub name: String,
-    /// Higher is better.
-    pub score: f64,
-    /// The line at which the best-fitting stretch begins.
-    pub line: String,
+/// A listener and a model of phones. One searcher serves any number of indexes, queries and threads.
+#[derive(Debug, Clone)]
+pub struct Searcher {
+    phones: Transcriber,
+    /// How common each trigram is.
+    background: Arc<[f32]>,
 }
 
-/// A query as scores, in which a frame that fits no lyrics scores 0.
-struct Query<'a> {
-    /// A weight for each trigram of phones.
-    trigrams: Vec<f32>,
-    scores: Array2<f32>,
-    units: &'a [Unit],
-    pause: usize,
-    /// The cost of each stretch of lyrics.
-    entry: f32,
-    /// The least score of a match.
-    least: f32,
-}
-
-impl Index {
-    fn find(&self, query: &Query) -> Result<Vec<Match>, Error> {
-        let check = |Lead { song, words, .. }| {
-            let (song, first) = (&self.content.songs[song], words.start.saturating_sub(CONTEXT));
-            let near = song.words[first..].iter().take((words.end + CONTEXT - first).min(MOST_WORDS));
-            let phones = |&word: &u32| {
-                self.content.spelled[word as usize].phones.iter().take(40).map(|&phone| phone.into())
-            };
-            let found =
-                Spotter::new(near.map(phones), query.units, query.pause)?.find(&query.scores, query.entry)?;
-            let score: f32 = found.iter().map(|sighting| sighting.gain).sum();
-            let best = found.iter().max_by(|a, b| a.gain.total_cmp(&b.gain)).filter(|_| score >= query.least);
-            let line = best.map(|best| self.line(song, first + best.words.start..first + best.words.end));
-            Ok(line.map(|line| Match { name: song.name.clone(), score: score.into(), line }))
+impl Searcher {
+    /// From models of your own.
+    pub fn from_parts(listener: impl Into<Listener>, phones: impl Into<Arc<Model>>) -> Result<Self, Error> {
+        let phones = Transcriber::of_phones(listener, phones)?;
+        let model = &phones.decoder.model;
+        let ids: Vec<u32> = Phone::all().map(|phone| model.vocabulary().id(phone.name())).collect();
+        let extend = |&(log10, state): &(f32, State)| {
+            ids.iter().map(move |&id| model.advance(state, id)).map(move |(own, next)| (log10 + own, next))
         };
-        let leads = self.shortlist(&query.trigrams, SHORTLIST)?.into_iter().map(Ok::<_, Error>);
-        Ok(best_first(parallel::map_stream(leads, check)?.into_iter().flatten().collect()))
+        let all =
+            (0..3).fold(vec![(0.0, State::EMPTY)], |shorter, _| shorter.iter().flat_map(extend).collect());
+        let background = all.into_iter().map(|(log10, _)| 10_f32.powf(log10) + 1e-5).collect();
+        Ok(Self { phones, background })
     }
-}
 
-fn best_first(mut matches: Vec<Match>) -> Vec<Match> {
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-    matches
+    /// The songs that fit, best first, or `None` if nobody sings. The first 30 s of singing are used.
+    pub fn query<'a>(&self, index: &Index, input: impl Into<Input<'a>>) -> Result<Option<Vec<Match>>, Error> {
+        self.query_heard(index, &self.phones.listener.listen_until(input.into(), ENOUGH, |_| Ok(()))?)
+    }
+
+    /// The same from scores.
+    pub fn query_heard(&self, index: &Index, heard: &Heard) -> Result<Option<Vec<Match>>, Error> {
+        let (mut passages, mut frames) = (Vec::new(), Vec::new());
+        for passage in heard.passages()? {
+            if frames.len() as f64 * heard.frame_seconds < ENOUGH {
+                frames.extend(passage.clone());
+                passages.push(passage);
+            }
+        }
+        if frames.is_empty() {
+            return Ok(None);
+        }
+        let rests: Vec<usize> = heard.rest_columns().collect();
+        let (free, mut seconds) = (heard.row(0).len() - 1, 0.0);
+        let mut scores = Array2::zeros((frames.len(), free + 1));
+        for (mut out, row) in scores.rows_mut().into_iter().zip(frames.iter().map(|&frame| heard.row(frame)))
+        {
+            let rest = rests.iter().map(|&column| row[column]).fold(f32::MIN, f32::max);
+            let background = rest.max(row[free] - BONUS * heard.frame_seconds as f32);
+            out.iter_mut().zip(row).for_each(|(out, score)| *out = score - background);
+            // The column of free phones becomes that of a pause.
+            out[free] = rest - background;
+            seconds += f32::from(rest < background) * heard.frame_seconds as f32;
+        }
+        let (trigrams, least) = (self.trigram_weights(heard, &passages)?, LEAST.0 + LEAST.1 * seconds);
+        Ok(Some(index.find(&Query {
+            trigrams,
+            scores,
+            units: &heard.units,
+            pause: free,
+            entry: ENTRY,
+            least,
+        })?))
+    }
+
+    /// For each trigram, the log of how much likelier it is in the right song than in any.
+    fn trigram_weights(&self, heard: &Heard, passages: &[Range<usize>]) -> Result<Vec<f32>, Error> {
+        let Transcriber { decoder, beam, .. } = &self.phones;
+        let phones: Vec<_> =
+            decoder.model.vocabulary().words().map(|name| Some(Phone::from_name(name)?.index())).collect();
+        let mut counts = vec![0.0; TRIGRAMS];
+        for arc in decoder
+            .decode(heard, passages, *beam, |_, lattice| lattice.arcs(SHARPNESS))?
+            .into_iter()
+            .flatten()
+        {
+            if let [Some(a), Some(b), Some(c)] =
+                [arc.before[0], arc.before[1], Some(arc.word)].map(|word| phones[word? as usize])
+            {
+                counts[trigram([a, b, c])] += arc.posterior;
+            }
+        }
+        let total = cantus_math::sum(&counts).max(1.0);
+        let weight =
+            |(count, usual): (&f32, &f32)| (1.0 - HEARD_SHARE + HEARD_SHARE * count / total / usual).ln();
+        Ok(counts.iter().zip(&*self.background).map(weight).collect())
+    }
 }

@@ -43,29 +43,34 @@ impl Separator {
         voice: Option<&std::path::Path>,
         accompaniment: Option<&std::path::Path>,
     ) -> Result<(), Error> {
-        use crate::whole_file::WholeFile;
+        use cantus_store::WholeFile;
+        fn named<T>(path: &std::path::Path, result: Result<T, cantus_audio::Error>) -> Result<T, Error> {
+            result.map_err(|error| Error::from(error).in_file(path))
+        }
         let decoder =
             cantus_audio::Decoder::open(audio).map_err(|error| Error::from(error).in_file(audio))?;
         let wanted = [voice, accompaniment].into_iter().enumerate();
         let files: Vec<_> = wanted
-            .filter_map(|(stem, path)| Some(WholeFile::create(path?).map(|file| (stem, file))))
+            .filter_map(|(stem, path)| {
+                Some(WholeFile::create(path?).map(|file| (stem, file, path.unwrap_or(audio))))
+            })
             .collect::<Result<_, _>>()?;
         let mut writers = Vec::new();
-        for (stem, file) in &files {
+        for (stem, file, path) in &files {
             writers.push((
                 *stem,
-                file,
-                file.named(cantus_audio::WavWriter::new(file.file(), decoder.channels(), decoder.rate()))?,
+                path,
+                named(path, cantus_audio::WavWriter::new(file.file(), decoder.channels(), decoder.rate()))?,
             ));
         }
         let sink = |voice: &[f32], accompaniment: &[f32]| {
             writers
                 .iter_mut()
-                .try_for_each(|(stem, file, wav)| file.named(wav.write([voice, accompaniment][*stem])))
+                .try_for_each(|(stem, file, wav)| named(file, wav.write([voice, accompaniment][*stem])))
         };
         self.separate_blocks(decoder, sink).map_err(|error| error.in_file(audio))?;
-        writers.into_iter().try_for_each(|(_, file, wav)| file.named(wav.finish()))?;
-        files.into_iter().try_for_each(|(_, file)| file.commit())
+        writers.into_iter().try_for_each(|(_, file, wav)| named(file, wav.finish()))?;
+        Ok(files.into_iter().try_for_each(|(_, file, _)| file.commit())?)
     }
 
     /// Separates audio of any length in bounded memory, and hands `sink` the interleaved voice and accompaniment,

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use cantus::{AUDIO_EXTENSIONS, files_in};
+use cantus_collection::{AUDIO_EXTENSIONS, files_in};
 use cantus_examples::note;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;

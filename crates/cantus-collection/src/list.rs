@@ -31,7 +31,7 @@ pub struct ListRow {
 impl ListRow {
     /// The file, with this row to blame for its errors.
     pub fn recording(&self) -> Recording<'static> {
-        Recording::Listed(self.clone())
+        Recording::Listed { path: self.path.clone(), list: self.list.clone(), line: self.line }
     }
 
     /// A path in the list, found from the list's folder. Windows's backslashes work everywhere.

@@ -1,4 +1,12 @@
+mod alignment;
+mod recognition;
+mod training;
+
 use std::path::{Path, PathBuf};
+
+pub use self::alignment::AlignmentError;
+pub use self::recognition::RecognitionError;
+pub use self::training::TrainingError;
 
 /// Why a pipeline has no result.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +20,32 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
+    /// Something is wrong with a file that a list names.
+    #[error("{}: line {line}: {cause}", list.display())]
+    Listed {
+        /// The list.
+        list: PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong with its file.
+        cause: Box<Error>,
+    },
+    /// A file could not be read or written, or is not the stored model that was expected.
+    #[error(transparent)]
+    Store(cantus_store::Error),
+    /// The lyrics cannot be aligned.
+    #[error(transparent)]
+    Alignment(#[from] AlignmentError),
+    /// A detector, singers or languages cannot be learned or used.
+    #[error(transparent)]
+    Learning(#[from] TrainingError),
+    /// The singing cannot be recognised, or a model adapted to it.
+    #[error(transparent)]
+    Recognition(#[from] RecognitionError),
+    /// The index could not be built or searched.
+    #[cfg(feature = "search")]
+    #[error(transparent)]
+    Index(#[from] cantus_index::Error),
     /// Reading or writing failed.
     #[error("{0}; check the path, its permissions and the free space")]
     Io(#[from] std::io::Error),
@@ -24,38 +58,12 @@ pub enum Error {
     /// A model file cannot be used.
     #[error("{0}")]
     Model(String),
-    /// The words cannot be sung in the time that there is.
-    #[error(
-        "{words} words cannot fit into {seconds:.1} s of audio; check that the lyrics and the audio belong together"
-    )]
-    TooManyWords {
-        /// The words.
-        words: usize,
-        /// The audio's duration.
-        seconds: f64,
-    },
-    /// A file is past its limit, in megabytes.
-    #[error("it has more than {0} MB; check that it is the right file, or split it")]
-    TooLarge(usize),
     /// Azimuth separation was asked of audio without a stereo image.
     #[error("the azimuth method needs two channels that differ; use the neural or nmf method")]
     NotStereo,
     /// A separation method's name is not known.
     #[error("the method {0:?} is not known; use neural, nmf, sinusoidal or azimuth")]
     Method(String),
-    /// A pinned time cannot be kept.
-    #[error("the pin on line {}, word {} {problem}; move or remove it", line + 1, word + 1)]
-    Pin {
-        /// The pin's line, counted from 0.
-        line: usize,
-        /// Its word, counted from 0.
-        word: usize,
-        /// What is wrong.
-        problem: &'static str,
-    },
-    /// A pin's text cannot be read.
-    #[error("{0:?} is not a pin; write LINE=TIME or LINE.WORD=TIME, such as 12.3=1:04.2")]
-    PinSyntax(String),
     /// A score matrix's labels, or predictions to be scored, cannot be used.
     #[error("{0}")]
     Labels(String),
@@ -103,7 +111,7 @@ impl Error {
     /// Names the file that the error is about, unless it names one already.
     pub fn in_file(self, path: impl AsRef<Path>) -> Self {
         match self {
-            Self::File { .. } | Self::Cancelled => self,
+            Self::File { .. } | Self::Listed { .. } | Self::Cancelled => self,
             cause => Self::File { path: path.as_ref().into(), cause: Box::new(cause) },
         }
     }
@@ -121,5 +129,14 @@ impl From<cantus_audio::Error> for Error {
 impl From<cantus_hmm::Error> for Error {
     fn from(error: cantus_hmm::Error) -> Self {
         if error == cantus_hmm::Error::Cancelled { Self::Cancelled } else { Self::Search(error) }
+    }
+}
+
+impl From<cantus_store::Error> for Error {
+    fn from(error: cantus_store::Error) -> Self {
+        match error {
+            cantus_store::Error::File { path, cause } => Self::from(*cause).in_file(path),
+            other => Self::Store(other),
+        }
     }
 }

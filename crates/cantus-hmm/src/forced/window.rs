@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use cantus_math::{Real, log_add, vectorised};
 
+use super::graph::Jump;
 use crate::Graph;
-use crate::graph::Jump;
 
 /// Scores for a range of states; all others are minus infinity.
 #[derive(Debug, Clone)]

@@ -31,7 +31,7 @@ enum Destination {
 }
 
 /// A file that takes its name only when it is committed.
-pub(crate) struct WholeFile<'a> {
+pub struct WholeFile<'a> {
     path: &'a Path,
     destination: Destination,
 }
@@ -48,6 +48,7 @@ impl Destination {
 }
 
 impl<'a> WholeFile<'a> {
+    /// Begins the file.
     pub fn create(path: &'a Path) -> Result<Self, Error> {
         Ok(Self {
             path,
@@ -55,6 +56,7 @@ impl<'a> WholeFile<'a> {
         })
     }
 
+    /// Where its content goes.
     pub fn file(&self) -> &File {
         match &self.destination {
             Destination::Direct(file) => file,
@@ -63,10 +65,11 @@ impl<'a> WholeFile<'a> {
     }
 
     /// Names this file in an error.
-    pub fn named<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T, Error> {
+    fn named<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T, Error> {
         result.map_err(|error| error.into().in_file(self.path))
     }
 
+    /// Gives the file its name.
     pub fn commit(self) -> Result<(), Error> {
         let Destination::Replacing(file) = self.destination else { return Ok(()) };
         file.commit().map_err(|error| Error::from(error).in_file(self.path))

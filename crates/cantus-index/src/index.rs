@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use cantus_lyrics::{Language, Phone, Pronouncer, Word};
+use cantus_lyrics::{Language, Lyrics, Phone, Pronouncer, Word};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Lyrics, Stored};
+use crate::{Error, Stored};
 
 /// The most words in an index: about a million songs.
 pub const MAX_INDEXED_WORDS: usize = 250_000_000;
@@ -108,7 +108,7 @@ impl Index {
             Places { words, songs: songs.iter().map(|song| song.name.clone()).zip(0..).collect(), total }
         });
         if places.total > MAX_INDEXED_WORDS {
-            return Err(Error::Training("the index holds 250 million words; start a second one".into()));
+            return Err(Error::Full);
         }
         let (language, known) =
             (pronouncer.language(), places.words.entry(pronouncer.language()).or_default());

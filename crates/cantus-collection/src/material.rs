@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::segments::is_vocal;
-use super::{Segment, Segments};
-use crate::files::entries;
+use cantus::detect::{Segment, Segments};
+use cantus_store::entries;
+
+use crate::labels::{is_vocal, read_labels};
 use crate::{AUDIO_EXTENSIONS, Error, Recording, files_in, files_under, read_list};
 
 /// What a detector is trained on.
@@ -26,7 +27,7 @@ impl Labelled {
         self.files.extend(recording.path().map(Into::into));
         let segments = match labels {
             Labels::Whole { vocal } => Segments(vec![Segment { start: 0.0, end: f64::MAX, vocal }]),
-            Labels::File(path) => Segments::read(&path).inspect(|_| self.files.push(path))?,
+            Labels::File(path) => read_labels(&path).inspect(|_| self.files.push(path))?,
         };
         self.recordings.push((recording, segments));
         Ok(())

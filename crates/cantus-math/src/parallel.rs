@@ -3,11 +3,13 @@
 #[cfg(feature = "threads")]
 pub use rayon::{current_num_threads as threads, join};
 
+/// The number of threads that work is spread over.
 #[cfg(not(feature = "threads"))]
 pub fn threads() -> usize {
     1
 }
 
+/// Runs both closures, and returns their results.
 #[cfg(not(feature = "threads"))]
 pub fn join<A, B>(a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
     (a(), b())

@@ -9,7 +9,7 @@ use cantus_eval::{Confusion, Edits, melody_scores, onset_errors, sdr, si_sdr, to
 use cantus_lyrics::{Phone, fold, plain_word};
 
 use self::pairing::{matched, same_song};
-use crate::detect::Segments;
+use crate::read_labels;
 use crate::{Error, Lyrics, parallel};
 
 /// Singing is compared every this many seconds.
@@ -191,7 +191,7 @@ impl Task {
         }
         let [reference, estimate] = pair
             .each_ref()
-            .map(|path| cantus_audio::read(path).map_err(|error| Error::from(error).in_file(path)));
+            .map(|path| cantus::audio::read(path).map_err(|error| Error::from(error).in_file(path)));
         let (reference, estimate) = (reference?, estimate?);
         let (estimate, reference) = (estimate.resampled(reference.rate())?.to_mono(), reference.to_mono());
         Ok(named([("sdr", sdr(&reference, &estimate)?), ("si_sdr", si_sdr(&reference, &estimate)?)]))
@@ -199,9 +199,9 @@ impl Task {
 }
 
 fn sung_frames([reference, estimate]: &[PathBuf; 2]) -> Result<(Vec<bool>, Vec<bool>), Error> {
-    let both = [Segments::read(reference)?, Segments::read(estimate)?];
+    let both = [read_labels(reference)?, read_labels(estimate)?];
     let end = both.iter().flat_map(|segments| &segments.0).map(|segment| segment.end).fold(0.0, f64::max);
-    cantus_audio::check_seconds(end)?;
+    cantus::audio::check_seconds(end)?;
     Ok(both
         .map(|segments| {
             segments.sampled(FRAME_SECONDS / 2.0, FRAME_SECONDS, (end / FRAME_SECONDS).round() as usize)

@@ -1,7 +1,7 @@
 //! Forward-backward over a graph, in the log domain so that no path underflows.
 
+use super::window::{Scores, Window};
 use crate::scores::Rows;
-use crate::window::{Scores, Window};
 use crate::{Error, FrameScores, Graph, Path, require};
 
 /// Frames that share one window of states.

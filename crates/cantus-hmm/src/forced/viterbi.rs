@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use super::window::{Scores, Window};
 use crate::scores::Rows;
-use crate::window::{Scores, Window};
 use crate::{Error, FrameScores, Graph, best};
 
 const SHORTEST_BLOCK: usize = 32;

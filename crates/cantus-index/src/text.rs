@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use cantus_hmm::Unit;
-use cantus_lyrics::{Phone, Pronouncer, plain_word};
+use cantus_lyrics::{Lyrics, Phone, Pronouncer, plain_word};
 use ndarray::Array2;
 
 use super::index::{Song, phones_of};
 use super::shortlist::{TRIGRAMS, trigram};
-use super::{Index, Match, Query, SHORTLIST, best_first};
-use crate::{Error, Lyrics};
+use crate::query::{SHORTLIST, best_first};
+use crate::{Error, Index, Match, Query};
 
 /// The rest of a longer query is not needed.
 const MOST_WORDS: usize = 100;

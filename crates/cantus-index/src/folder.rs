@@ -2,8 +2,15 @@
 
 use std::path::Path;
 
-use super::Index;
-use crate::{Error, LYRICS_EXTENSIONS, files_under, language_of, parallel, pronouncer, read_lyrics};
+use cantus_lyrics::{LYRICS_EXTENSIONS, Lyrics, MAX_TEXT_BYTES, language_of, pronouncer};
+use cantus_store::files_under;
+
+use crate::{Error, Index, parallel};
+
+fn read_lyrics(path: &std::path::PathBuf) -> Result<Lyrics, Error> {
+    let bytes = cantus_store::read(path, MAX_TEXT_BYTES)?;
+    Lyrics::from_bytes(&bytes).map_err(|source| Error::Lyrics { path: path.clone(), source })
+}
 
 /// The files that are held at once; their lyrics stay in the cache until they are added.
 const BATCH: usize = 128;

@@ -12,11 +12,13 @@ use super::index::Song;
 use crate::{Error, parallel};
 
 const PHONES: usize = Phone::COUNT;
+/// The number of different trigrams of phones.
 pub const TRIGRAMS: usize = PHONES * PHONES * PHONES;
 /// A trigram counts once in this many phones, or "la la la" would match everything with a "la".
 const REPEAT: u32 = 120;
 const SONGS_PER_TASK: usize = 2048;
 
+/// The number of a trigram, from the indexes of its phones.
 pub fn trigram([a, b, c]: [usize; 3]) -> usize {
     (a * PHONES + b) * PHONES + c
 }
