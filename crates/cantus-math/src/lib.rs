@@ -1,12 +1,16 @@
 #![doc = include_str!("../README.md")]
 
 mod decompose;
+mod half;
+mod layout;
 pub mod parallel;
 mod product;
 mod real;
 mod vector;
 
 pub use decompose::{cholesky, invert_lower, symmetric_eigen};
+pub use half::{from_half_bytes, to_half_bytes};
+pub use layout::{flat, flat_mut, rows, rows_mut};
 pub use product::{add_product, product, set_product};
 pub use real::Real;
 pub use vector::{

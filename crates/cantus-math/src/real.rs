@@ -3,9 +3,36 @@ use num_traits::{FromPrimitive, Signed};
 use rten_simd::SimdUnaryOp;
 
 mod sealed {
-    pub trait Sealed {}
-    impl Sealed for f32 {}
-    impl Sealed for f64 {}
+    /// `out = alpha out + beta left right`. The arguments are the three sizes; `out`, and whether to read it;
+    /// `left` and `right`; `alpha` and `beta`; and which matrices to conjugate. Each matrix is a pointer, its
+    /// column stride and its row stride.
+    #[rustfmt::skip]
+    type GemmKernel<T> = unsafe fn(
+        usize, usize, usize,
+        *mut T, isize, isize, bool,
+        *const T, isize, isize,
+        *const T, isize, isize,
+        T, T,
+        bool, bool, bool,
+        gemm_common::Parallelism,
+    );
+
+    pub trait Sealed: Sized {
+        /// The fastest matrix product that this processor can run.
+        fn gemm_kernel() -> GemmKernel<Self>;
+    }
+
+    impl Sealed for f32 {
+        fn gemm_kernel() -> GemmKernel<Self> {
+            gemm_f32::gemm::f32::get_gemm_fn()
+        }
+    }
+
+    impl Sealed for f64 {
+        fn gemm_kernel() -> GemmKernel<Self> {
+            gemm_f64::gemm::f64::get_gemm_fn()
+        }
+    }
 }
 
 /// `f32` or `f64`.
@@ -47,9 +74,13 @@ impl Real for f64 {
         self
     }
     fn exp_in_place(values: &mut [Self]) {
-        values.iter_mut().for_each(|value| *value = value.exp());
+        for value in values {
+            *value = value.exp();
+        }
     }
     fn ln_in_place(values: &mut [Self]) {
-        values.iter_mut().for_each(|value| *value = value.ln());
+        for value in values {
+            *value = value.ln();
+        }
     }
 }

@@ -1,6 +1,4 @@
 use cantus_math::vectorised;
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder, s};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +27,7 @@ struct Stored {
 
 impl From<Layer> for Stored {
     fn from(layer: Layer) -> Self {
-        let weights = layer.weights.iter().flat_map(|&weight| f16::from_f32(weight).to_le_bytes()).collect();
+        let weights = cantus_math::to_half_bytes(&cantus_math::flat(&layer.weights));
         Self { shape: layer.shape, weights, biases: layer.biases }
     }
 }
@@ -38,9 +36,7 @@ impl TryFrom<Stored> for Layer {
     type Error = Error;
 
     fn try_from(stored: Stored) -> Result<Self, Error> {
-        let halves: Vec<f16> =
-            stored.weights.as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes)).collect();
-        Self::new(stored.shape, halves.to_f32_vec(), stored.biases)
+        Self::new(stored.shape, cantus_math::from_half_bytes(&stored.weights), stored.biases)
     }
 }
 

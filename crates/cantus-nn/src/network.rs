@@ -50,10 +50,16 @@ impl Network {
         self.layers[self.layers.len() - 1].shape().width()
     }
 
-    /// The frames to each side that an output frame depends on. Pieces of a long input that overlap by this
-    /// much give the same result as the whole.
+    /// The receptive field, as the frames to each side that an output frame depends on. Pieces of a long input
+    /// that overlap by this much give the same result as the whole.
+    pub fn receptive_field(&self) -> usize {
+        self.layers.iter().map(|layer| layer.shape().receptive_field()).sum()
+    }
+
+    /// The former name of [`Network::receptive_field`].
+    #[deprecated(note = "use `receptive_field`")]
     pub fn reach(&self) -> usize {
-        self.layers.iter().map(|layer| layer.shape().reach()).sum()
+        self.receptive_field()
     }
 
     /// An output frame for each input frame. Each layer sees zeros beyond the ends.

@@ -88,7 +88,7 @@ impl Shape {
     }
 
     /// The frames to each side that an output frame depends on.
-    pub fn reach(&self) -> usize {
+    pub fn receptive_field(&self) -> usize {
         self.taps / 2 * self.dilation + self.span.saturating_sub(self.step).div_ceil(self.inputs.max(1))
     }
 

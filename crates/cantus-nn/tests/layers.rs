@@ -65,7 +65,7 @@ fn a_network_computes_its_definition() {
 #[test]
 fn pieces_that_overlap_by_the_reach_agree_with_the_whole() {
     let (network, frames) = (Network::new(layers()).unwrap(), input(60));
-    let reach = network.reach();
+    let reach = network.receptive_field();
     let piece = network.run(frames.slice(s![25 - reach..30 + reach, ..])).unwrap();
     assert!(
         largest(
