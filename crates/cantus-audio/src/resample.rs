@@ -1,103 +1,164 @@
+//! Sample rate conversion that keeps time.
+//!
+//! The filter is rubato's synchronous FFT resampler: each block is transformed, multiplied by a low-pass filter,
+//! cut or padded to the new rate's spectrum, transformed back and overlap-added. This module feeds it blocks of
+//! its fixed size, and removes its delay from the start and its padding from the end.
+
+use std::{fmt, io};
+
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
 
-use crate::{Error, check_layout};
+use crate::checks::{check_format, check_whole_frames};
+use crate::error::Error;
 
-/// Long enough for a steep filter, short enough to stay in the cache.
-const SHORTEST_BLOCK: usize = 512;
+/// In frames at the lower rate: long enough for a steep filter, short enough to stay in the cache.
+const MIN_BLOCK_FRAMES: usize = 512;
 
 /// Changes the sample rate of a stream, block by block.
 ///
 /// Output sample `n` lies at exactly `n / to` seconds. It appears up to one and a half filter blocks (about
 /// 60 ms at common rates) after the input for that time. Equal rates pass through untouched.
+///
+/// ```
+/// let mut resampler = cantus_audio::Resampler::new(1, 48_000, 16_000)?;
+/// let mut out = Vec::new();
+/// for block in [0.25; 4800].chunks(480) {
+///     resampler.push(block, &mut out)?;
+/// }
+/// resampler.finish(&mut out)?;
+/// assert_eq!(out.len(), 1600);
+/// # Ok::<(), cantus_audio::Error>(())
+/// ```
 pub struct Resampler {
-    filter: Option<Fft<f32>>,
     channels: usize,
-    from: u32,
-    to: u32,
-    pending: Vec<f32>,
-    block: Vec<f32>,
-    frames_in: u64,
-    /// Counts the filter's delay too.
-    frames_filtered: u64,
+    /// `None` between equal rates.
+    filter: Option<Filter>,
 }
 
 impl Resampler {
     /// Plans the conversion of `channels` interleaved channels between two rates in hertz.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Layout`] if a rate or the channel count is out of range.
     pub fn new(channels: usize, from: u32, to: u32) -> Result<Self, Error> {
-        check_layout(channels, from)?;
-        check_layout(channels, to)?;
-        let filter = (from != to).then(|| plan(channels, from as usize, to as usize)).transpose()?;
-        let block = vec![0.0; filter.as_ref().map_or(0, |filter| filter.output_frames_max() * channels)];
-        Ok(Self { filter, channels, from, to, pending: Vec::new(), block, frames_in: 0, frames_filtered: 0 })
+        check_format(channels, from)?;
+        check_format(channels, to)?;
+        let filter = if from == to { None } else { Some(Filter::new(channels, from, to)?) };
+        Ok(Self { channels, filter })
     }
 
     /// Takes interleaved samples and appends to `out` what is ready.
-    pub fn push(&mut self, mut samples: &[f32], out: &mut Vec<f32>) -> Result<(), Error> {
-        if !samples.len().is_multiple_of(self.channels) {
-            return Err(Error::PartialFrame(self.channels));
+    ///
+    /// # Errors
+    ///
+    /// [`Error::PartialFrame`] if the samples stop inside a frame.
+    pub fn push(&mut self, samples: &[f32], out: &mut Vec<f32>) -> Result<(), Error> {
+        check_whole_frames(samples, self.channels)?;
+        match &mut self.filter {
+            Some(filter) => filter.push(samples, out)?,
+            None => out.extend_from_slice(samples),
         }
-        let Some(filter) = &self.filter else {
-            out.extend_from_slice(samples);
-            return Ok(());
-        };
-        let block_length = filter.input_frames_next() * self.channels;
+        Ok(())
+    }
+
+    /// Appends the tail, so that the stream has `ceil(input frames * to / from)` frames in all.
+    ///
+    /// # Errors
+    ///
+    /// None that input can cause. A fault inside the filter would come as [`Error::Io`].
+    pub fn finish(self, out: &mut Vec<f32>) -> Result<(), Error> {
+        if let Some(mut filter) = self.filter {
+            while filter.frames_out < filter.frames_due() {
+                filter.process_pending(out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Resampler {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rates = self.filter.as_ref().map(|filter| [filter.from, filter.to]);
+        formatter.debug_struct("Resampler").field("channels", &self.channels).field("rates", &rates).finish()
+    }
+}
+
+struct Filter {
+    fft: Fft<f32>,
+    channels: usize,
+    from: u32,
+    to: u32,
+    /// Input that does not fill a block yet.
+    pending: Vec<f32>,
+    block: Vec<f32>,
+    frames_in: u64,
+    /// Counts the filter's delay too.
+    frames_out: u64,
+}
+
+impl Filter {
+    fn new(channels: usize, from: u32, to: u32) -> Result<Self, Error> {
+        let window = WindowFunction::BlackmanHarris2;
+        let frames = block_frames(from as usize, to as usize);
+        let fft = Fft::new_custom(from as usize, to as usize, frames, 1, channels, window, FixedSync::Both)
+            .map_err(io::Error::other)?;
+        let block = vec![0.0; fft.output_frames_max() * channels];
+        Ok(Self { fft, channels, from, to, pending: Vec::new(), block, frames_in: 0, frames_out: 0 })
+    }
+
+    fn push(&mut self, mut samples: &[f32], out: &mut Vec<f32>) -> Result<(), Error> {
+        let block_length = self.fft.input_frames_next() * self.channels;
         self.frames_in += (samples.len() / self.channels) as u64;
         while let Some((head, rest)) = samples.split_at_checked(block_length - self.pending.len()) {
             self.pending.extend_from_slice(head);
-            self.filter_pending(out)?;
+            self.process_pending(out)?;
             samples = rest;
         }
         self.pending.extend_from_slice(samples);
         Ok(())
     }
 
-    /// Appends the tail, so that the stream has `ceil(input frames * to / from)` frames in all.
-    pub fn finish(mut self, out: &mut Vec<f32>) -> Result<(), Error> {
-        while self.filter.is_some() && self.frames_filtered < self.frames_due() {
-            self.filter_pending(out)?;
-        }
-        Ok(())
-    }
-
     fn delay(&self) -> u64 {
-        self.filter.as_ref().map_or(0, |filter| filter.output_delay() as u64)
+        self.fft.output_delay() as u64
     }
 
+    /// The filter's output up to the end of the input so far, its delay included.
     fn frames_due(&self) -> u64 {
         self.delay() + (self.frames_in * u64::from(self.to)).div_ceil(u64::from(self.from))
     }
 
-    fn filter_pending(&mut self, out: &mut Vec<f32>) -> Result<(), Error> {
-        let wanted = [self.delay(), self.frames_due()];
-        let Some(filter) = &mut self.filter else { return Ok(()) };
-        let (frames_in, frames_out) = (filter.input_frames_next(), filter.output_frames_next());
+    /// Filters the pending input, padded with silence to a whole block.
+    fn process_pending(&mut self, out: &mut Vec<f32>) -> Result<(), Error> {
+        let frames_in = self.fft.input_frames_next();
+        let frames_out = self.fft.output_frames_next();
         self.pending.resize(frames_in * self.channels, 0.0);
-        let input = InterleavedSlice::new(&self.pending, self.channels, frames_in).map_err(internal)?;
-        let mut output =
-            InterleavedSlice::new_mut(&mut self.block, self.channels, frames_out).map_err(internal)?;
-        filter.process_into_buffer(&input, &mut output, None).map_err(internal)?;
-        let [first, end] =
-            wanted.map(|frame| frame.saturating_sub(self.frames_filtered).min(frames_out as u64) as usize);
+        let input =
+            InterleavedSlice::new(&self.pending, self.channels, frames_in).map_err(io::Error::other)?;
+        let mut output = InterleavedSlice::new_mut(&mut self.block, self.channels, frames_out)
+            .map_err(io::Error::other)?;
+        self.fft.process_into_buffer(&input, &mut output, None).map_err(io::Error::other)?;
+
+        let in_block = |frame: u64| frame.saturating_sub(self.frames_out).min(frames_out as u64) as usize;
+        let first = in_block(self.delay());
+        let end = in_block(self.frames_due());
         out.extend_from_slice(&self.block[first * self.channels..end * self.channels]);
-        self.frames_filtered += frames_out as u64;
+        self.frames_out += frames_out as u64;
         self.pending.clear();
         Ok(())
     }
 }
 
-fn plan(channels: usize, from: usize, to: usize) -> Result<Fft<f32>, Error> {
-    let (mut divisor, mut rest) = (from, to);
-    while rest > 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
+/// The input frames of a block: a whole number of the periods after which both rates' samples coincide.
+fn block_frames(from: usize, to: usize) -> usize {
+    let periods_per_second = greatest_common_divisor(from, to);
+    let shorter_period = from.min(to) / periods_per_second;
     // An even number of periods makes the delay, half a block, a whole number of samples at both rates.
-    let periods = SHORTEST_BLOCK.div_ceil(from.min(to) / divisor).next_power_of_two().max(2);
-    let block = periods * from / divisor;
-    Fft::new_custom(from, to, block, 1, channels, WindowFunction::BlackmanHarris2, FixedSync::Both)
-        .map_err(internal)
+    let periods = MIN_BLOCK_FRAMES.div_ceil(shorter_period).next_power_of_two().max(2);
+    periods * from / periods_per_second
 }
 
-fn internal(cause: impl ToString) -> Error {
-    std::io::Error::other(cause.to_string()).into()
+fn greatest_common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

@@ -3,7 +3,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::packet::Packet;
 
-use crate::{Error, check_layout};
+use crate::{Error, checks::check_format as check_layout};
 
 pub const OPUS_RATE: u32 = 48_000;
 

@@ -12,7 +12,7 @@ use std::io::{Cursor, Read, Seek};
 use std::path::Path;
 
 use self::track::TrackReader;
-use crate::{Audio, Error, Resampler, check_seconds};
+use crate::{Audio, Damage, Decode, Error, Layout, Resampler, check_seconds};
 
 const LONGEST_STREAM: u64 = 1 << 32;
 
@@ -103,7 +103,7 @@ impl Decoder {
                     let pushed = more.map(Option::unwrap_or_default).and_then(|mut samples| {
                         if self.channels < channels {
                             self.mixed.clear();
-                            crate::audio::append_mean(samples, channels, &mut self.mixed);
+                            Layout::standard(channels).append_mono(samples, &mut self.mixed);
                             samples = &self.mixed;
                         }
                         resampler.push(samples, &mut self.block)
@@ -117,13 +117,44 @@ impl Decoder {
     }
 
     /// Decodes all that is left, of audio that lasts up to [`MAX_HOURS`](crate::MAX_HOURS).
-    pub fn read_to_end(mut self) -> Result<Audio, Error> {
+    pub fn read_to_end(self) -> Result<Audio, Error> {
         self.check_length()?;
-        let (mut samples, second) = (Vec::new(), self.channels as f64 * f64::from(self.rate));
-        while let Some(block) = self.next_block()? {
-            samples.extend_from_slice(block);
-            check_seconds(samples.len() as f64 / second)?;
-        }
-        Audio::new(samples, self.channels(), self.rate)
+        Audio::from_decoder(self)
+    }
+
+    /// The speakers of the delivered channels.
+    pub fn layout(&self) -> Layout {
+        Layout::standard(self.channels)
+    }
+
+    /// The stretches that could not be decoded so far, in order of time.
+    pub fn damage(&self) -> &[Damage] {
+        &[]
+    }
+}
+
+impl Decode for Decoder {
+    fn rate(&self) -> u32 {
+        self.rate()
+    }
+
+    fn channels(&self) -> usize {
+        self.channels()
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[f32]>, Error> {
+        self.next_block()
+    }
+
+    fn layout(&self) -> Layout {
+        self.layout()
+    }
+
+    fn expected_seconds(&self) -> Option<f64> {
+        self.expected_seconds()
+    }
+
+    fn damage(&self) -> &[Damage] {
+        self.damage()
     }
 }

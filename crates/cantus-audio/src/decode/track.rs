@@ -12,7 +12,7 @@ use symphonia::core::packet::Packet;
 use super::codec::{Codec, OPUS_RATE};
 use super::mpeg::Ending;
 use super::{ends, mp4, mpeg, source::Source};
-use crate::{Error, check_samples};
+use crate::{Error, checks::check_samples};
 
 /// Matroska rounds times to milliseconds, and muxers of live streams jitter by more.
 const MATROSKA_JITTER: f64 = 0.015;
