@@ -1,3 +1,4 @@
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written.
@@ -13,9 +14,21 @@ pub enum Error {
         #[source]
         cause: Box<Error>,
     },
-    /// Reading or writing failed.
+    /// There is nothing at the path.
+    #[error("there is no such file or folder; check the path")]
+    Missing(#[source] io::Error),
+    /// An output's folder does not exist.
+    #[error("its folder does not exist; check the path, or make the folder")]
+    MissingFolder(#[source] io::Error),
+    /// A folder was named where a file was meant.
+    #[error("it is a folder; name a file")]
+    IsFolder,
+    /// A file was named where a folder was meant.
+    #[error("it is not a folder; check the path")]
+    NotFolder,
+    /// Reading or writing failed for another reason.
     #[error("{0}; check the path, its permissions and the free space")]
-    Io(#[from] std::io::Error),
+    Io(#[source] io::Error),
     /// A file is past its limit, in megabytes.
     #[error("it has more than {0} MB; check that it is the right file, or split it")]
     TooLarge(usize),
@@ -26,7 +39,7 @@ pub enum Error {
         name: &'static str,
     },
     /// The checksum or the content is wrong.
-    #[error("the {name} is damaged or cut off; copy or train it again")]
+    #[error("the {name} is damaged or cut off; use an intact copy")]
     Damaged {
         /// The kind of file.
         name: &'static str,
@@ -50,6 +63,16 @@ impl Error {
         match self {
             Self::File { .. } => self,
             cause => Self::File { path: path.as_ref().into(), cause: Box::new(cause) },
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing(error),
+            io::ErrorKind::IsADirectory => Self::IsFolder,
+            _ => Self::Io(error),
         }
     }
 }
