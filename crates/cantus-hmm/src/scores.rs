@@ -1,13 +1,35 @@
+//! How a search reads its acoustic model. It asks for one frame at a time, so scores may be held in pieces or
+//! computed on demand, and a Gaussian model, a network and a plain matrix all serve alike.
+
 use cantus_math::Real;
 use ndarray::{ArrayBase, Data, Ix2};
 
 use crate::Error;
 
-/// Keeps sums over many frames finite.
-const LARGEST_SCORE: f32 = 1e20;
+/// No score may reach this, so that sums over many frames stay finite.
+const SCORE_LIMIT: f32 = 1e20;
 
 /// An acoustic model's view of a recording: a natural-log score for each frame and class. Higher is better,
-/// and minus infinity rules a class out.
+/// and minus infinity rules a class out. Any `ndarray` matrix of frames by classes is one.
+///
+/// ```
+/// use cantus_hmm::{FrameScores, Hmm};
+///
+/// /// Scores that are computed when asked for: the first class wins early, and the second late.
+/// struct Ramp;
+///
+/// impl FrameScores for Ramp {
+///     fn frames(&self) -> usize { 4 }
+///     fn classes(&self) -> usize { 2 }
+///     fn fill(&self, frame: usize, out: &mut [f32]) {
+///         out.copy_from_slice(&[1.5, frame as f32]);
+///     }
+/// }
+///
+/// assert_eq!(Hmm::uniform(2)?.viterbi(&Ramp)?.states, [0, 0, 1, 1]);
+/// # Ok::<(), cantus_hmm::Error>(())
+/// ```
+#[doc(alias = "emissions")]
 pub trait FrameScores {
     /// The number of frames.
     fn frames(&self) -> usize;
@@ -31,6 +53,18 @@ impl<T: Real, S: Data<Elem = T>> FrameScores for ArrayBase<S, Ix2> {
     }
 }
 
+/// Checks that `found` columns are enough.
+pub(crate) fn check_columns(needed: usize, found: usize) -> Result<(), Error> {
+    if found < needed { Err(Error::Columns { needed, found }) } else { Ok(()) }
+}
+
+/// Checks that no score of a frame is NaN or too large.
+pub(crate) fn check_row(row: &[f32], frame: usize) -> Result<(), Error> {
+    // A fold has no early exit, so it vectorises.
+    let is_valid = row.iter().fold(true, |is_valid, &score| is_valid & (score < SCORE_LIMIT));
+    if is_valid { Ok(()) } else { Err(Error::BadScore(frame)) }
+}
+
 /// Reads rows of scores and checks them.
 pub struct Rows<'a> {
     scores: &'a dyn FrameScores,
@@ -38,17 +72,18 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
+    /// Fails unless there are frames, and at least `needed` columns.
     pub fn new(scores: &'a dyn FrameScores, needed: usize) -> Result<Self, Error> {
-        match (scores.frames(), scores.classes()) {
-            (_, found) if found < needed => Err(Error::Columns { needed, found }),
-            (0, _) => Err(Error::NoPath(0)),
-            (_, columns) => Ok(Self { scores, row: vec![0.0; columns] }),
+        check_columns(needed, scores.classes())?;
+        if scores.frames() == 0 {
+            return Err(Error::NoPath(0));
         }
+        Ok(Self { scores, row: vec![0.0; scores.classes()] })
     }
 
     pub fn get(&mut self, frame: usize) -> Result<&[f32], Error> {
         self.scores.fill(frame, &mut self.row);
-        let valid = self.row.iter().fold(true, |valid, &score| valid & (score < LARGEST_SCORE));
-        if valid { Ok(&self.row) } else { Err(Error::BadScore(frame)) }
+        check_row(&self.row, frame)?;
+        Ok(&self.row)
     }
 }

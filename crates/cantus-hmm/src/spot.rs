@@ -1,123 +1,211 @@
 //! Finds stretches of a text in a recording that may hold any part of it, or none.
+//!
+//! This is a local alignment, like Smith and Waterman's: a Viterbi search over the text's chain of states, in which a
+//! path may begin in any state at a cost and end in any state. Each path carries where it began, so there are no
+//! back-pointers, and memory does not grow with the product of frames and states.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use cantus_math::vectorised;
+use serde::{Deserialize, Serialize};
 
+use crate::error::{check_index, check_limit, check_setting};
 use crate::scores::Rows;
-use crate::{Error, FrameScores, Unit, require};
+use crate::unit::IMPOSSIBLE;
+use crate::{Arrival, Error, FrameScores, State, Unit};
 
-const NO: f32 = f32::NEG_INFINITY;
-/// The states that a state can be reached from.
-const BEHIND: usize = 2;
-/// A frame and a state share 32 bits.
+/// Empty places before the first state, so that every state has two to look back at.
+const LOOK_BACK: usize = 2;
+/// The most frames, and the most states: a path's first frame and first state share 32 bits.
 const LIMIT: usize = 1 << 16;
+/// Columns are bytes, so that looking up a score needs no bounds check.
+const MAX_COLUMNS: usize = 256;
 
 /// A run of words that was heard.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Sighting {
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
     /// The words, of which the first and last may be cut.
     pub words: Range<usize>,
     /// Their frames.
     pub frames: Range<usize>,
-    /// By how much they beat a score of 0 in each frame, less the cost of entering.
+    /// Their natural-log score, less the cost of entering. The background scores 0.
     pub gain: f32,
 }
 
 /// A text as one chain of states, with an optional pause after each word.
+///
+/// ```
+/// use cantus_hmm::{Spotter, Unit};
+/// use ndarray::Array2;
+///
+/// // Two words of two units each. Column 4 is the pause.
+/// let units: Vec<Unit> = (0..4).map(Unit::free).collect();
+/// let spotter = Spotter::new([[0, 1], [2, 3]], &units, 4)?;
+///
+/// // Only the second word is sung.
+/// let mut scores = Array2::from_elem((4, 5), -3.0_f32);
+/// scores[[1, 2]] = 2.0;
+/// scores[[2, 3]] = 2.0;
+/// let hits = spotter.find(&scores, 1.0)?;
+/// assert_eq!((&hits[0].words, &hits[0].frames), (&(1..2), &(1..3)));
+/// # Ok::<(), cantus_hmm::Error>(())
+/// ```
+#[doc(alias = "keyword spotting", alias = "KWS")]
 #[derive(Debug, Clone, Default)]
 pub struct Spotter {
     columns: Vec<u8>,
+    /// The word that each state belongs to.
     words: Vec<usize>,
-    /// The weights of coming from the same state, the one before, and the one before that.
-    weights: [Vec<f32>; BEHIND + 1],
+    stay: Vec<f32>,
+    step: Vec<f32>,
+    leap: Vec<f32>,
+}
+
+/// The best path into each state, after `LOOK_BACK` empty places.
+#[derive(Clone)]
+struct Paths {
+    scores: Vec<f32>,
+    /// Where each began: its frame times `LIMIT`, plus its state.
+    origins: Vec<u32>,
+}
+
+/// The best sequence of hits up to some frame.
+#[derive(Clone, Copy)]
+struct Best {
+    total: f32,
+    /// The hit that ends here, if that raised the total.
+    ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy)]
+struct Ending {
+    origin: usize,
+    last_state: usize,
 }
 
 impl Spotter {
-    /// Chains words, each a list of `units`. The pause is the score column `pause`. Columns are below 256, and
-    /// there are at most 65536 states.
+    /// Chains words, each a list of indexes into `units`. The pause uses the score column `pause`.
+    ///
+    /// # Errors
+    /// If a word names a unit that does not exist, a column is above 255, or there are more than 65,536 states.
     pub fn new<W: IntoIterator<Item = usize>>(
         words: impl IntoIterator<Item = W>,
         units: &[Unit],
         pause: usize,
     ) -> Result<Self, Error> {
-        let (mut chain, mut leave, mut jump) = (Self::default(), NO, NO);
-        let pause = crate::State { column: pause, stay: 0.0, leave: 0.0, skip: Some(0.0) };
+        let optional_pause = State { skip: Some(0.0), ..State::free(pause) };
+        let mut spotter = Self::default();
+        let mut chain = Vec::new();
         for (word, spelling) in words.into_iter().enumerate() {
-            let spelling: Option<Vec<&Unit>> = spelling.into_iter().map(|unit| units.get(unit)).collect();
-            let spelling = spelling.ok_or(Error::Invalid("a word uses an unknown unit"))?;
-            for state in spelling.into_iter().flat_map(|unit| &unit.states).chain([&pause]) {
-                require(
-                    state.column < 256 && chain.words.len() < LIMIT,
-                    "there are too many columns or states",
-                )?;
-                chain.columns.push(state.column as u8);
-                chain.words.push(word);
-                chain
-                    .weights
-                    .iter_mut()
-                    .zip([state.stay, leave, jump])
-                    .for_each(|(all, weight)| all.push(weight));
-                (leave, jump) = (state.leave, leave + state.skip.unwrap_or(NO));
+            for unit in spelling {
+                check_index("unit", unit, units.len())?;
+                if let Some((&first, rest)) = units[unit].states.split_first() {
+                    chain.push(State { skip: None, ..first });
+                    chain.extend(rest);
+                }
+                check_limit("states in a text to spot", chain.len() + 1, LIMIT)?;
             }
+            chain.push(optional_pause);
+            check_limit("states in a text to spot", chain.len(), LIMIT)?;
+            spotter.words.resize(chain.len(), word);
         }
-        Ok(chain)
+        for (index, state) in chain.iter().enumerate() {
+            check_limit("score columns to spot with", state.column.saturating_add(1), MAX_COLUMNS)?;
+            let arrival = Arrival::after(&chain[..index]);
+            spotter.columns.push(state.column as u8);
+            spotter.stay.push(state.stay);
+            spotter.step.push(arrival.step);
+            spotter.leap.push(arrival.leap);
+        }
+        Ok(spotter)
     }
 
     /// The runs of words, in order of time, that gain most over a background that scores 0 in each frame. Each run
-    /// costs `entry`. There are at most 65536 frames.
-    pub fn find(&self, scores: &dyn FrameScores, entry: f32) -> Result<Vec<Sighting>, Error> {
-        require(
-            scores.frames() <= LIMIT && entry >= 0.0,
-            "there are too many frames, or the cost is negative",
-        )?;
-        let size = self.columns.len();
-        let mut rows = Rows::new(scores, self.columns.iter().max().map_or(0, |&last| usize::from(last) + 1))?;
-        let [mut before, mut now] = [(); 2].map(|()| (vec![NO; BEHIND + size], vec![0_u32; BEHIND + size]));
-        // After each frame: the best total, and the origin and state of the run that raised it.
-        let mut totals = vec![(0.0_f32, None)];
-        let mut table = [0.0_f32; 256];
+    /// costs `entry`, a natural log.
+    ///
+    /// # Errors
+    /// If `entry` is negative, or the scores are empty, too narrow, longer than 65,536 frames, or hold NaN.
+    pub fn find(&self, scores: &dyn FrameScores, entry: f32) -> Result<Vec<Hit>, Error> {
+        check_limit("frames to spot in", scores.frames(), LIMIT)?;
+        check_setting(entry >= 0.0, "the cost of entering a text", "at least 0")?;
+        let columns_needed = self.columns.iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let mut rows = Rows::new(scores, columns_needed)?;
+        let places = LOOK_BACK + self.columns.len();
+        let mut before = Paths { scores: vec![IMPOSSIBLE; places], origins: vec![0; places] };
+        let mut now = before.clone();
+        let mut row = [0.0; MAX_COLUMNS];
+        let mut history = vec![Best { total: 0.0, ending: None }];
         for frame in 0..scores.frames() {
-            table.iter_mut().zip(rows.get(frame)?).for_each(|(out, &score)| *out = score);
-            let total = totals[frame].0;
-            let (paths, origins) = (&mut now.0[BEHIND..][..size], &mut now.1[BEHIND..][..size]);
-            let from = |back: usize| {
-                before.0[BEHIND - back..].iter().zip(&self.weights[back]).zip(&before.1[BEHIND - back..])
-            };
+            row[..columns_needed].copy_from_slice(&rows.get(frame)?[..columns_needed]);
+            let total = history[frame].total;
             // Plain loads beat the vector gather.
-            paths
-                .iter_mut()
-                .zip(&self.columns)
-                .for_each(|(path, &column)| *path = table[usize::from(column)]);
-            vectorised! {
-                let (ways, fresh, start) = (from(0).zip(from(1)).zip(from(2)), total - entry, (frame as u32) << 16);
-                for (state, ((path, origin), ((stay, on), over))) in paths.iter_mut().zip(&mut *origins).zip(ways).enumerate() {
-                    let (mut best, mut its_origin) = (fresh, start | state as u32);
-                    for ((&score, &weight), &source) in [stay, on, over] {
-                        its_origin = select_unpredictable(score + weight > best, source, its_origin);
-                        best = select_unpredictable(score + weight > best, score + weight, best);
-                    }
-                    (*path, *origin) = (*path + best, its_origin);
-                }
+            for (score, &column) in now.scores[LOOK_BACK..].iter_mut().zip(&self.columns) {
+                *score = row[usize::from(column)];
             }
-            let best = cantus_math::argmax(paths).filter(|&state| paths[state] > total);
-            totals.push(
-                best.map_or((total, None), |state| (paths[state], Some((origins[state] as usize, state)))),
-            );
+            self.add_best_arrivals(&before, total - entry, frame, &mut now);
+            history.push(now.best_after(total));
             std::mem::swap(&mut before, &mut now);
         }
-        let (mut found, mut end) = (Vec::new(), scores.frames());
+        Ok(self.trace_back(&history))
+    }
+
+    /// Adds the best way into each state to its frame score in `now`. A new path begins with the score `fresh`.
+    fn add_best_arrivals(&self, before: &Paths, fresh: f32, frame: usize, now: &mut Paths) {
+        // Slices of one known length let the compiler drop the bounds checks.
+        let count = self.columns.len();
+        let weights = [&self.stay[..count], &self.step[..count], &self.leap[..count]];
+        let old_scores = [0, 1, 2].map(|back| &before.scores[LOOK_BACK - back..][..count]);
+        let old_origins = [0, 1, 2].map(|back| &before.origins[LOOK_BACK - back..][..count]);
+        let scores = &mut now.scores[LOOK_BACK..][..count];
+        let origins = &mut now.origins[LOOK_BACK..][..count];
+        let first_origin = (frame * LIMIT) as u32;
+        vectorised! {
+            for state in 0..count {
+                let mut best = fresh;
+                let mut origin = first_origin | state as u32;
+                for back in 0..=LOOK_BACK {
+                    let score = old_scores[back][state] + weights[back][state];
+                    origin = select_unpredictable(score > best, old_origins[back][state], origin);
+                    best = select_unpredictable(score > best, score, best);
+                }
+                scores[state] += best;
+                origins[state] = origin;
+            }
+        }
+    }
+
+    fn trace_back(&self, history: &[Best]) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        let mut end = history.len() - 1;
         while end > 0 {
-            let Some((origin, last)) = totals[end].1 else {
+            let Some(Ending { origin, last_state }) = history[end].ending else {
                 end -= 1;
                 continue;
             };
-            let (start, words) = (origin / LIMIT, self.words[origin % LIMIT]..self.words[last] + 1);
-            found.push(Sighting { words, frames: start..end, gain: totals[end].0 - totals[start].0 });
+            let start = origin / LIMIT;
+            let first_state = origin % LIMIT;
+            hits.push(Hit {
+                words: self.words[first_state]..self.words[last_state] + 1,
+                frames: start..end,
+                gain: history[end].total - history[start].total,
+            });
             end = start;
         }
-        found.reverse();
-        Ok(found)
+        hits.reverse();
+        hits
+    }
+}
+
+impl Paths {
+    /// The better of ending a hit in this frame, and keeping the earlier `total`.
+    fn best_after(&self, total: f32) -> Best {
+        match cantus_math::argmax(&self.scores) {
+            Some(place) if self.scores[place] > total => {
+                let ending = Ending { origin: self.origins[place] as usize, last_state: place - LOOK_BACK };
+                Best { total: self.scores[place], ending: Some(ending) }
+            }
+            _ => Best { total, ending: None },
+        }
     }
 }
