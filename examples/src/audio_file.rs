@@ -56,8 +56,10 @@ impl AudioFile {
 
     /// Hands the audio to a pipeline, and then warns of any damage. An error that names no file gets this one's name.
     pub fn read<T>(&self, work: impl FnOnce(cantus::Input) -> Result<T, cantus::Error>) -> Result<T> {
-        let decoder = self.decoder()?;
-        Ok(work(decoder.into()).map_err(|error| error.in_file(&self.path))?)
+        let mut decoder = self.decoder()?;
+        let result = work((&mut decoder).into()).map_err(|error| error.in_file(&self.path))?;
+        self.warn(decoder.damage());
+        Ok(result)
     }
 
     /// A decoder at the start of the audio. Whoever uses it passes its damage to [`Self::warn`] at the end.

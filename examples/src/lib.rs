@@ -10,6 +10,7 @@ mod extension;
 mod identify;
 mod input;
 mod output;
+mod stems;
 
 pub use self::audio_file::AudioFile;
 pub use self::cells::{cell, path_cell};
@@ -18,3 +19,4 @@ pub use self::extension::{Content, check_extension, report_format, timed_format}
 pub use self::identify::*;
 pub use self::input::{load, read_lyrics, read_text_with};
 pub use self::output::{deliver, deliver_with, protect_inputs};
+pub use self::stems::{StemFiles, StemOptions};

@@ -1,164 +1,196 @@
-//! Audio for a pipeline, cut into overlapping pieces of a fixed length, so that neither memory nor the result
-//! depends on its length or on the threads.
+//! Where a pipeline's audio comes from.
 
-use std::ops::Range;
+use std::path::PathBuf;
 
-use cantus_audio::{Resampler, check_seconds};
-use cantus_features::song::{MidSide, RATE};
+use cantus_audio::{Audio, Damage, Decode, Layout};
 
-use crate::{Audio, Error};
+use crate::progress::{Progress, ProgressCallback};
 
-const PIECE_SECONDS: usize = 24;
+/// Borrowed samples are handed on in blocks of this many frames, which fit the processor's cache.
+const BLOCK_FRAMES: usize = 1 << 14;
 
-/// Audio in memory, or a decoder that is read block by block. Pipelines take either through `Into`.
-#[non_exhaustive]
-pub enum Input<'a> {
-    /// Samples in memory.
-    Audio(&'a Audio),
-    /// A file or stream.
+/// The audio for a pipeline, and optionally a callback for its progress.
+///
+/// Every pipeline takes `impl Into<Input>`, so `&Audio`, a `Decoder` or `&mut Decoder` can be passed as they are.
+/// The audio is read once, block by block, and borrowed samples are never copied as a whole.
+///
+/// ```
+/// # #[cfg(feature = "models")] {
+/// use cantus::{Detector, Input};
+///
+/// let samples = vec![0_i16; 2 * 44_100];
+/// let keep_going = |done: f32| done <= 1.0;
+/// let input = Input::from_i16(&samples, 2, 44_100).with_progress(&keep_going);
+/// assert_eq!(Detector::new()?.detect(input)?.to_labels(), "0.000\t1.000\tinstrumental\n");
+/// # }
+/// # Ok::<(), cantus::Error>(())
+/// ```
+///
+/// A pipeline fails with [`Error::Audio`](crate::Error::Audio) if the audio is empty, lasts over four hours, holds
+/// samples that are not finite or has an impossible format, and with [`Error::Cancelled`](crate::Error::Cancelled)
+/// if the callback returns `false`.
+#[doc(alias = "Source")]
+pub struct Input<'a> {
+    pub(crate) decoder: Box<dyn Decode + Send + 'a>,
+    pub(crate) progress: Progress<'a>,
+    /// The file to name in errors of decoding.
+    pub(crate) path: Option<PathBuf>,
+    /// Whether the length is known to be past the limit, so that nothing need be decoded to refuse it.
+    pub(crate) is_too_long: bool,
+}
+
+impl<'a> Input<'a> {
+    /// Reads from your own decoder.
+    pub fn from_decoder(decoder: impl Decode + Send + 'a) -> Self {
+        Self { decoder: Box::new(decoder), progress: Progress::new(None), path: None, is_too_long: false }
+    }
+
+    /// Borrows interleaved samples whose full scale is 1.
+    pub fn from_f32(samples: &'a [f32], channels: usize, rate: u32) -> Self {
+        Self::borrowed(Samples::F32(samples), Layout::standard(channels), rate, &[])
+    }
+
+    /// Borrows interleaved 16-bit samples.
+    pub fn from_i16(samples: &'a [i16], channels: usize, rate: u32) -> Self {
+        Self::borrowed(Samples::I16(samples), Layout::standard(channels), rate, &[])
+    }
+
+    /// Opens an audio or video file. Errors in decoding it will name the file.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`](crate::Error::File) if it cannot be read or holds no audio that can be decoded.
     #[cfg(feature = "decode")]
-    Decoder(Box<cantus_audio::Decoder>),
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, crate::Error> {
+        let path = path.as_ref();
+        let decoder =
+            cantus_audio::Decoder::open(path).map_err(|error| crate::Error::from(error).in_file(path))?;
+        Ok(Self { path: Some(path.into()), ..decoder.into() })
+    }
+
+    /// Decodes the bytes of an audio or video file from any reader.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Audio`](crate::Error::Audio) if they hold no audio that can be decoded.
+    #[cfg(feature = "decode")]
+    pub fn from_reader(reader: impl std::io::Read) -> Result<Self, crate::Error> {
+        Ok(cantus_audio::Decoder::from_reader(reader)?.into())
+    }
+
+    /// Lets `callback` follow the pipeline's progress, and cancel it.
+    pub fn with_progress(self, callback: ProgressCallback<'a>) -> Self {
+        Self { progress: Progress::new(Some(callback)), ..self }
+    }
+
+    /// The sample rate in hertz.
+    pub fn rate(&self) -> u32 {
+        self.decoder.rate()
+    }
+
+    /// The channels and their speakers.
+    pub fn layout(&self) -> Layout {
+        self.decoder.layout()
+    }
+
+    fn borrowed(samples: Samples<'a>, layout: Layout, rate: u32, damage: &'a [Damage]) -> Self {
+        let count = match samples {
+            Samples::F32(samples) => samples.len(),
+            Samples::I16(samples) => samples.len(),
+        };
+        let seconds = (count / layout.channels().max(1)) as f64 / f64::from(rate.max(1));
+        let decoder = Borrowed { samples, layout, rate, seconds, damage, converted: Vec::new() };
+        Self { is_too_long: cantus_audio::check_seconds(seconds).is_err(), ..Self::from_decoder(decoder) }
+    }
 }
 
 impl<'a> From<&'a Audio> for Input<'a> {
     fn from(audio: &'a Audio) -> Self {
-        Self::Audio(audio)
+        Self::borrowed(Samples::F32(audio.samples()), audio.layout(), audio.rate(), audio.damage())
     }
 }
 
 #[cfg(feature = "decode")]
 impl From<cantus_audio::Decoder> for Input<'_> {
     fn from(decoder: cantus_audio::Decoder) -> Self {
-        Self::Decoder(Box::new(decoder))
+        Self { is_too_long: decoder.check_length().is_err(), ..Self::from_decoder(decoder) }
     }
 }
 
-/// Appends interleaved samples, and says whether there may be more.
-type Source<'a> = Box<dyn FnMut(&mut Vec<f32>) -> Result<bool, Error> + Send + 'a>;
-
-pub(crate) struct Piece {
-    /// With the margins.
-    pub audio: Audio,
-    /// The frames that belong to this piece and no other.
-    pub own: Range<usize>,
+/// Lending the decoder lets you ask it for its damage afterwards.
+#[cfg(feature = "decode")]
+impl<'a> From<&'a mut cantus_audio::Decoder> for Input<'a> {
+    fn from(decoder: &'a mut cantus_audio::Decoder) -> Self {
+        Self { is_too_long: decoder.check_length().is_err(), ..Self::from_decoder(decoder) }
+    }
 }
 
-pub(crate) struct Pieces<'a> {
-    source: Source<'a>,
-    channels: usize,
+impl std::fmt::Debug for Input<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .debug_struct("Input")
+            .field("rate", &self.rate())
+            .field("layout", &self.layout())
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The borrowed samples that have not been read yet.
+enum Samples<'a> {
+    F32(&'a [f32]),
+    I16(&'a [i16]),
+}
+
+/// Samples in memory, read as a decoder's are.
+struct Borrowed<'a> {
+    samples: Samples<'a>,
+    layout: Layout,
     rate: u32,
-    expected_seconds: Option<f64>,
-    margin: usize,
-    held: Vec<f32>,
-    /// The held frames that belong to earlier pieces.
-    behind: usize,
-    done: usize,
-    ended: bool,
+    seconds: f64,
+    damage: &'a [Damage],
+    converted: Vec<f32>,
 }
 
-impl<'a> Input<'a> {
-    /// The sample rate in hertz.
-    pub fn rate(&self) -> u32 {
-        match self {
-            Self::Audio(audio) => audio.rate(),
-            #[cfg(feature = "decode")]
-            Self::Decoder(decoder) => decoder.rate(),
-        }
+/// Takes up to `count` samples off the front.
+fn take<'a, T>(samples: &mut &'a [T], count: usize) -> &'a [T] {
+    let (block, rest) = samples.split_at(count.min(samples.len()));
+    *samples = rest;
+    block
+}
+
+impl Decode for Borrowed<'_> {
+    fn rate(&self) -> u32 {
+        self.rate
     }
 
-    /// Pieces at `rate` that overlap their neighbours by `margin` frames.
-    pub(crate) fn pieces(self, rate: u32, margin: usize) -> Result<Pieces<'a>, Error> {
-        let (channels, expected_seconds, source): (_, _, Source) = match self {
-            Self::Audio(audio) => {
-                check_seconds(audio.seconds())?;
-                let mut resampler = Some(Resampler::new(audio.channels(), audio.rate(), rate)?);
-                let mut blocks = audio.samples().chunks(audio.channels() << 14);
-                let source = move |out: &mut Vec<f32>| match (blocks.next(), resampler.as_mut()) {
-                    (Some(block), Some(resampler)) => Ok(resampler.push(block, out).map(|()| true)?),
-                    _ => Ok(resampler.take().map(|resampler| resampler.finish(out)).transpose()?.is_some()),
-                };
-                (audio.channels(), Some(audio.seconds()), Box::new(source))
-            }
-            #[cfg(feature = "decode")]
-            Self::Decoder(decoder) => {
-                decoder.check_length()?;
-                let mut decoder = decoder.resampled(rate)?;
-                let (channels, seconds) = (decoder.channels(), decoder.expected_seconds());
-                (
-                    channels,
-                    seconds,
-                    Box::new(move |out| {
-                        Ok(decoder.next_block()?.map(|block| out.extend_from_slice(block)).is_some())
-                    }),
-                )
+    fn channels(&self) -> usize {
+        self.layout.channels()
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[f32]>, cantus_audio::Error> {
+        let count = BLOCK_FRAMES * self.channels();
+        let block = match &mut self.samples {
+            Samples::F32(samples) => take(samples, count),
+            Samples::I16(samples) => {
+                self.converted.clear();
+                self.converted
+                    .extend(take(samples, count).iter().map(|&sample| f32::from(sample) / 32_768.0));
+                &self.converted
             }
         };
-        Ok(Pieces {
-            source,
-            channels,
-            rate,
-            expected_seconds,
-            margin,
-            held: Vec::new(),
-            behind: 0,
-            done: 0,
-            ended: false,
-        })
-    }
-}
-
-impl Pieces<'_> {
-    /// The duration of the pieces given out so far.
-    pub fn seconds(&self) -> f64 {
-        self.done as f64 / f64::from(self.rate)
+        Ok((!block.is_empty()).then_some(block))
     }
 
-    /// Their share of the whole, as far as that is known.
-    pub fn progress(&self) -> f32 {
-        self.expected_seconds.map_or(0.0, |whole| (self.seconds() / whole.max(1e-3)).min(1.0) as f32)
+    fn layout(&self) -> Layout {
+        self.layout
     }
 
-    pub fn next_piece(&mut self) -> Result<Option<Piece>, Error> {
-        let wanted = self.behind + PIECE_SECONDS * self.rate as usize + self.margin;
-        while !self.ended && self.held.len() < wanted * self.channels {
-            self.ended = !(self.source)(&mut self.held)?;
-        }
-        let length = wanted.min(self.held.len() / self.channels);
-        // The last piece takes its margin too, so that none is tiny.
-        let own = self.behind..if length < wanted { length } else { length - self.margin };
-        self.done += own.len();
-        if self.done == 0 {
-            return Err(cantus_audio::Error::Empty.into());
-        }
-        check_seconds(self.seconds())?;
-        let audio = Audio::new(self.held[..length * self.channels].to_vec(), self.channels, self.rate)?;
-        self.behind = own.end.min(self.margin);
-        self.held.drain(..(own.end - self.behind) * self.channels);
-        Ok((!own.is_empty()).then_some(Piece { audio, own }))
-    }
-}
-
-impl Input<'_> {
-    /// Maps the pieces at the models' rate, on all threads. Returns the results in order, and the duration.
-    pub(crate) fn map_pieces<T: Send>(
-        self,
-        margin: usize,
-        map: impl Fn(Piece) -> Result<T, Error> + Sync,
-    ) -> Result<(Vec<T>, f64), Error> {
-        let mut pieces = self.pieces(RATE, margin)?;
-        let results =
-            crate::parallel::map_stream(std::iter::from_fn(|| pieces.next_piece().transpose()), map)?;
-        Ok((results, pieces.seconds()))
-    }
-}
-
-impl Piece {
-    pub fn mid_side(&self) -> MidSide {
-        MidSide::from_interleaved(self.audio.samples(), self.audio.channels())
+    fn expected_seconds(&self) -> Option<f64> {
+        Some(self.seconds)
     }
 
-    /// Its own part in frames that are `hop` samples apart.
-    pub fn own_frames(&self, hop: usize) -> Range<usize> {
-        self.own.start / hop..self.own.end.div_ceil(hop)
+    fn damage(&self) -> &[Damage] {
+        self.damage
     }
 }

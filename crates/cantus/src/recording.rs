@@ -1,8 +1,18 @@
 //! Audio that a trainer reads when it comes to it.
 
+use std::path::Path;
+
 use crate::{Audio, Error, Input};
 
 /// Audio in memory, or a file. Errors in a file name it, and the row of the list that it came from.
+///
+/// ```
+/// use cantus::{Audio, Recording};
+///
+/// let audio = Audio::new(vec![0.0; 8000], 1, 8000)?;
+/// assert_eq!(Recording::from(&audio).read(|input| Ok(input.rate()))?, 8000);
+/// # Ok::<(), cantus::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Recording<'a> {
@@ -17,7 +27,7 @@ pub enum Recording<'a> {
         /// The file.
         path: std::path::PathBuf,
         /// The list that names it.
-        list: std::sync::Arc<std::path::Path>,
+        list: std::sync::Arc<Path>,
         /// Its line in the list, counted from 1.
         line: usize,
     },
@@ -38,7 +48,7 @@ impl From<std::path::PathBuf> for Recording<'_> {
 
 impl Recording<'_> {
     /// The file, if it is one.
-    pub fn path(&self) -> Option<&std::path::Path> {
+    pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Audio(_) => None,
             #[cfg(feature = "decode")]
@@ -46,17 +56,22 @@ impl Recording<'_> {
         }
     }
 
-    /// Hands the audio to `work`, and says where any error comes from.
+    /// Hands the audio to `work`.
+    ///
+    /// # Errors
+    ///
+    /// Those of opening the file and those of `work`, [blamed](Self::blamed) on this recording.
     pub fn read<T>(&self, work: impl FnOnce(Input) -> Result<T, Error>) -> Result<T, Error> {
-        let input = match self {
-            Self::Audio(audio) => Ok::<Input, cantus_audio::Error>((*audio).into()),
+        let result = match self {
+            Self::Audio(audio) => work((*audio).into()),
             #[cfg(feature = "decode")]
-            Self::File(path) | Self::Listed { path, .. } => cantus_audio::Decoder::open(path).map(Into::into),
+            Self::File(path) | Self::Listed { path, .. } => Input::open(path).and_then(work),
         };
-        input.map_err(Error::from).and_then(work).map_err(|error| self.blamed(error))
+        result.map_err(|error| self.blamed(error))
     }
 
-    pub(crate) fn blamed(&self, error: Error) -> Error {
+    /// Names the recording's file in an error, and its row if a list names it.
+    pub fn blamed(&self, error: Error) -> Error {
         match self {
             Self::Audio(_) => error,
             #[cfg(feature = "decode")]

@@ -1,5 +1,7 @@
 //! The models that are compiled in.
 
+use std::sync::{Arc, OnceLock};
+
 use cantus_lm::Model;
 use cantus_lyrics::pronouncer;
 use cantus_separate::VoiceModel;
@@ -11,22 +13,26 @@ use crate::{Error, Language, Listener, Stored};
 impl AcousticModel {
     /// The aligner's network, which knows four languages.
     pub fn neural() -> Result<Self, Error> {
-        Ok(Self::from_bytes(cantus_models_align::NEURAL)?)
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models_align::NEURAL))
     }
 
     /// The transcriber's network, for English.
     pub fn recogniser() -> Result<Self, Error> {
-        Ok(Self::from_bytes(cantus_models_transcribe::RECOGNISER)?)
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models_transcribe::RECOGNISER))
     }
 
     /// The language identifier's network, which recognises the phones of four languages.
     pub fn multilingual() -> Result<Self, Error> {
-        Ok(Self::from_bytes(cantus_models_language::NETWORK)?)
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models_language::NETWORK))
     }
 
     /// The shipped Gaussian mixtures.
     pub fn gmm() -> Result<Self, Error> {
-        Ok(Self::from_bytes(cantus_models_align::GMM)?)
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models_align::GMM))
     }
 
     /// `neural`, `recogniser`, `multilingual`, `gmm`, or the path of a model file.
@@ -44,7 +50,8 @@ impl AcousticModel {
 impl Detector {
     /// The shipped network.
     pub fn new() -> Result<Self, Error> {
-        Ok(Self::from_bytes(cantus_models_detect::DETECTOR)?)
+        static LOADED: OnceLock<Detector> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models_detect::DETECTOR))
     }
 }
 
@@ -59,6 +66,18 @@ impl Listener {
     pub fn for_recognition(model: impl Into<Self>) -> Result<Self, Error> {
         Ok(Self::new(model)?.also_separated(crate::Separator::new(crate::Method::Neural)?))
     }
+}
+
+/// A shipped model is loaded once, so that all pipelines share it and an analysis runs it once.
+fn once<T: Clone>(
+    cell: &OnceLock<T>,
+    load: impl FnOnce() -> Result<T, cantus_store::Error>,
+) -> Result<T, Error> {
+    if let Some(loaded) = cell.get() {
+        return Ok(loaded.clone());
+    }
+    let loaded = load()?;
+    Ok(cell.get_or_init(|| loaded).clone())
 }
 
 fn of_language<T: Stored>(files: &[(&str, &[u8])], language: Language) -> Result<T, Error> {
@@ -98,7 +117,8 @@ impl crate::Aligner {
 impl crate::Separator {
     /// A separator with the shipped model.
     pub fn new(method: crate::Method) -> Result<Self, Error> {
-        Ok(Self::from_parts(voice_model()?, method))
+        static LOADED: OnceLock<Arc<VoiceModel>> = OnceLock::new();
+        Ok(Self::from_parts(once(&LOADED, || VoiceModel::shipped().map(Arc::new))?, method))
     }
 }
 

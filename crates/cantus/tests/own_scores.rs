@@ -154,6 +154,6 @@ fn ctc_output_over_letters_aligns() {
     let timed =
         place(&Heard::from_ctc(scores.view(), FRAME, &labels, 0).unwrap(), "Hello, 2 café!", &[]).unwrap();
     assert_starts(&timed, |_| true, &[0.08, 0.44, 0.56]);
-    assert!(matches!(Heard::from_ctc(scores.view(), FRAME, &labels[1..], 0), Err(Error::Labels(_))));
+    assert!(matches!(Heard::from_ctc(scores.view(), FRAME, &labels[1..], 0), Err(Error::Acoustic(_))));
     assert!(matches!(Heard::from_ctc((scores * f32::NAN).view(), FRAME, &labels, 0), Err(Error::Search(_))));
 }

@@ -7,7 +7,7 @@ use cantus_lyrics::Phone;
 use ndarray::{Array2, Axis, s};
 
 use crate::acoustic::{Cepstra, RATE};
-use crate::input::Piece;
+use crate::pass::{Needs, Piece, Stage};
 use crate::rows::stacked;
 use crate::{Aligner, Error, Input, Lyrics, Options, Recording, Transcriber};
 
@@ -24,10 +24,14 @@ pub struct Sung {
 type TimedSounds = (Range<f64>, Vec<Vec<Vec<usize>>>);
 
 fn cepstra(input: Input) -> Result<Array2<f32>, Error> {
-    let (pieces, _) = input.map_pieces(Cepstra::REACH * Cepstra::HOP, |piece: Piece| {
-        Ok(Cepstra::new()?.compute(&piece.mid_side().mid)?.slice_move(s![piece.own_frames(Cepstra::HOP), ..]))
-    })?;
-    stacked(Axis(0), &pieces)
+    let needs = Needs::new(Cepstra::REACH * Cepstra::HOP, 1.0);
+    let stage = Stage::new(needs, Vec::new(), |piece: &Piece| {
+        let window = piece.window(needs.context);
+        Ok(Cepstra::new()?
+            .compute(&window.mid_side().mid)?
+            .slice_move(s![window.own_frames(Cepstra::HOP), ..]))
+    });
+    stacked(Axis(0), &input.run(stage)?.parts)
 }
 
 impl Sung {

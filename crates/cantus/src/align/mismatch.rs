@@ -4,7 +4,6 @@ use cantus_hmm::{Graph, Script};
 
 use super::place::{Task, sung_units};
 use crate::Error;
-use crate::listen::Excerpt;
 
 const TOO_FEW_UNITS: f64 = 30.0;
 
@@ -23,9 +22,9 @@ impl Rivals {
             line.words.reverse();
             line.words.iter_mut().flat_map(|word| &mut word.pronunciations).for_each(|units| units.reverse());
         }
-        let scores = Excerpt { heard: task.heard, frames: 0..task.heard.frames(), factor: 1.0 };
+        let scores = task.heard.excerpt(0..task.heard.emissions().frames());
         let score = |script: &Script| {
-            let graph = Graph::new(script, &task.heard.units, &task.heard.grammar)?;
+            let graph = Graph::new(script, task.heard.units(), &task.grammar)?;
             task.with_options(|options| graph.best_score(&scores, options))
         };
         Ok(Self { backwards: score(&backwards)?, nothing: score(&Script::default())? })
@@ -34,7 +33,8 @@ impl Rivals {
     /// Whether lyrics with this `score` beat neither rival by enough.
     pub fn rule_out(&self, task: &Task, score: f64) -> bool {
         let units = task.script.lines.iter().map(|line| sung_units(&line.words)).sum::<usize>() as f64;
-        let (over_backwards, over_nothing) = task.heard.weights.least_lead;
+        let (over_backwards, over_nothing) =
+            super::weights::Weights::of(task.heard.classes().kind()).least_lead;
         // Where somebody does sing, a handful of words is too little to convict.
         if units < TOO_FEW_UNITS && -self.nothing > 2.0 * units {
             return false;

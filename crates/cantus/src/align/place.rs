@@ -7,9 +7,10 @@ use cantus_lyrics::{Line, Pronouncer, Word};
 
 use super::mismatch::Rivals;
 use super::posterior::{self, Found};
-use super::{LISTENING, Options, pin, timeline};
+use super::{Pin, pin, timeline};
 use crate::Heard;
-use crate::listen::{Excerpt, Spelling};
+use crate::acoustic::Spelling;
+use crate::progress::Progress;
 use crate::{Error, Lyrics, TimedLyrics, parallel};
 
 /// Lyrics of up to twice this many states, about 1,400 words, are searched whole. In longer ones the search
@@ -22,35 +23,42 @@ const UNHEARD: f64 = 0.3;
 pub struct Task<'a> {
     pub heard: &'a Heard,
     pub script: Script,
-    options: Options<'a>,
+    pub grammar: Grammar,
+    progress: Progress<'a>,
 }
 
 pub fn place(
     heard: &Heard,
     lyrics: &Lyrics,
     pronouncer: &Pronouncer,
-    options: Options,
+    pins: &[Pin],
+    progress: Progress,
 ) -> Result<TimedLyrics, Error> {
     let mut lines = lyrics.lines();
     let script = lines.iter().map(|line| script_line(heard, line, pronouncer)).collect::<Result<_, _>>()?;
-    let mut task = Task { heard, script: Script { lines: script }, options };
+    let mut task = Task {
+        heard,
+        script: Script { lines: script },
+        grammar: super::weights::Weights::of(heard.classes().kind()).grammar(heard),
+        progress,
+    };
     let headings = task.unsung_headings(lines)?;
     lines = &lines[headings..];
     task.script.lines.drain(..headings);
 
-    let all_frames = 0..heard.frames();
+    let all_frames = 0..heard.emissions().frames();
     let words = lines.iter().map(|line| line.words.len()).sum();
     if task.least_frames(&task.script) > all_frames.len() {
-        return Err(crate::AlignmentError::TooManyWords { words, seconds: heard.duration }.into());
+        return Err(crate::AlignmentError::TooManyWords { words, seconds: heard.duration() }.into());
     }
     let (whole, rivals) =
         parallel::join(|| task.search(&task.script, all_frames.clone(), false), || Rivals::of(&task));
     let (mut found, score) = whole?;
     let mismatch = rivals?.rule_out(&task, score);
 
-    let pins = pin::in_order(options.pins, lines, heard.duration)?;
+    let pins = pin::in_order(pins, lines, heard.duration())?;
     let mut starts = vec![(0, 0, None)];
-    starts.extend(pins.iter().map(|&(word, pin)| (word, heard.frame(pin.start), Some(pin))));
+    starts.extend(pins.iter().map(|&(word, pin)| (word, heard.emissions().frame(pin.start), Some(pin))));
     starts.push((words, all_frames.end, None));
     for &[(first, start, pin), (end, stop, next_pin)] in starts.array_windows().filter(|[a, b]| a.0 < b.0) {
         if let Some(culprit) = next_pin.or(pin) {
@@ -63,16 +71,16 @@ pub fn place(
         task.fit_left_out(&mut found, first..end, start..stop)?;
     }
     found.iter_mut().flatten().filter(|_| mismatch).for_each(|word| word.confidence *= UNHEARD);
-    options.report(1.0)?;
+    progress.report(1.0)?;
     let lines = timeline::timed_lines(heard, lines, &found, &pins);
-    let mut timed = TimedLyrics::new(lines, heard.duration, pronouncer.language());
+    let mut timed = TimedLyrics::new(lines, heard.duration(), pronouncer.language());
     timed.mismatch = mismatch;
     Ok(timed)
 }
 
 fn script_line(heard: &Heard, line: &Line, pronouncer: &Pronouncer) -> Result<ScriptLine, Error> {
     let word = |word: &Word| {
-        let pronunciations = match &heard.spelling {
+        let pronunciations = match heard.classes().spelling() {
             Spelling::Phones => pronouncer
                 .pronounce(&word.sung)?
                 .iter()
@@ -86,7 +94,7 @@ fn script_line(heard: &Heard, line: &Line, pronouncer: &Pronouncer) -> Result<Sc
         Ok(ScriptWord { pronunciations, optional: word.backing })
     };
     let words: Vec<ScriptWord> = line.words.iter().map(word).collect::<Result<_, Error>>()?;
-    let (per_line, per_unit) = heard.weights.skip;
+    let (per_line, per_unit) = super::weights::Weights::of(heard.classes().kind()).skip;
     Ok(ScriptLine { skip: Some(-per_line - per_unit * sung_units(&words) as f32), words })
 }
 
@@ -101,19 +109,19 @@ impl Task<'_> {
         &self,
         search: impl FnOnce(Search) -> Result<T, cantus_hmm::Error>,
     ) -> Result<T, Error> {
-        let progress = |_| self.options.report(LISTENING).is_ok();
+        let progress = |_| self.progress.report(0.0).is_ok();
         Ok(search(Search { reach: Some(REACH), progress: Some(&progress) })?)
     }
 
     fn least_frames(&self, script: &Script) -> usize {
         let blanks = |units: &[usize]| {
-            self.heard.grammar.blank.map_or(0, |_| units.array_windows().filter(|[a, b]| a == b).count())
+            self.grammar.blank.map_or(0, |_| units.array_windows().filter(|[a, b]| a == b).count())
         };
         let frames = |units: &Vec<usize>| {
             units
                 .iter()
                 .map(|&unit| {
-                    self.heard.units[unit].states.iter().filter(|state| state.skip.is_none()).count()
+                    self.heard.units()[unit].states.iter().filter(|state| state.skip.is_none()).count()
                 })
                 .sum::<usize>()
                 + blanks(units)
@@ -133,10 +141,10 @@ impl Task<'_> {
         starts_at_once: bool,
     ) -> Result<(Vec<Option<Found>>, f64), Error> {
         let graph =
-            Graph::new(script, &self.heard.units, &Grammar { starts_at_once, ..self.heard.grammar.clone() })?;
-        let scores = Excerpt { heard: self.heard, frames, factor: 1.0 };
+            Graph::new(script, self.heard.units(), &Grammar { starts_at_once, ..self.grammar.clone() })?;
+        let scores = self.heard.excerpt(frames);
         let path = self.with_options(|options| graph.search(&scores, options))?;
-        Ok((posterior::locate_words(&graph, scores, &path)?, path.score))
+        Ok((posterior::locate_words(self.heard, &graph, scores, &path)?, path.score))
     }
 
     /// The script of some of the words. Only whole lines may be left out, and never a pinned word.
@@ -165,7 +173,7 @@ impl Task<'_> {
             .map(|line| line.unsung_prior)
             .take_while(|&prior| prior > 0.2)
             .collect();
-        if headings.is_empty() || self.least_frames(&self.script) > self.heard.frames() {
+        if headings.is_empty() || self.least_frames(&self.script) > self.heard.emissions().frames() {
             return Ok(headings.len());
         }
         let mut script = self.script.clone();
@@ -173,7 +181,7 @@ impl Task<'_> {
         for (line, _) in script.lines.iter_mut().zip(&headings).filter(|(_, heading)| **heading > 0.5) {
             line.skip = Some(sung_units(&line.words) as f32);
         }
-        let (found, _) = self.search(&script, 0..self.heard.frames(), false)?;
+        let (found, _) = self.search(&script, 0..self.heard.emissions().frames(), false)?;
         let first_heard = found.iter().position(Option::is_some).unwrap_or(found.len());
         let mut words = 0;
         Ok(lines[..headings.len()]

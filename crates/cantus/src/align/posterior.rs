@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use cantus_eval::TOLERANCE;
 use cantus_hmm::{Graph, Path, WordSpan};
 
-use crate::Error;
 use crate::listen::Excerpt;
+use crate::{Error, Heard};
 
+/// The seconds within which an onset counts as right.
+const TOLERANCE: f64 = 0.3;
 /// The factor on the scores here. They are surer of themselves than they deserve.
 const SOFTNESS: f32 = 0.4;
 /// The states to each side of the best path within which other paths count: about six words.
@@ -57,11 +58,16 @@ fn stretch(span: &mut WordSpan, frames: Range<usize>) {
 }
 
 /// Each word of the graph, unless the path leaves it out.
-pub fn locate_words(graph: &Graph, scores: Excerpt, path: &Path) -> Result<Vec<Option<Found>>, Error> {
-    let (heard, offset) = (scores.heard, scores.frames.start);
-    let occupancy = graph.occupancy_near(&Excerpt { factor: SOFTNESS, ..scores }, path, REACH)?;
+pub fn locate_words(
+    heard: &Heard,
+    graph: &Graph,
+    scores: Excerpt,
+    path: &Path,
+) -> Result<Vec<Option<Found>>, Error> {
+    let offset = scores.range().start;
+    let occupancy = graph.occupancy_near(&scores.scaled(SOFTNESS), path, REACH)?;
     let progress = Progress(occupancy.frames().collect());
-    let tolerance = (TOLERANCE / heard.frame_seconds) as usize;
+    let tolerance = (TOLERANCE / heard.emissions().frame_seconds()) as usize;
     let locate = |(span, states): (Option<WordSpan>, &Range<usize>)| {
         let mut span = span?;
         let (start, end) =

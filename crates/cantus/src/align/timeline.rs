@@ -5,7 +5,7 @@ use cantus_lyrics::{Line, Phone, TimedLine, TimedPhone, TimedWord, Word};
 use super::Pin;
 use super::posterior::Found;
 use crate::Heard;
-use crate::listen::Spelling;
+use crate::acoustic::Spelling;
 
 fn hundredths(seconds: f64) -> i64 {
     (seconds * 100.0).round() as i64
@@ -23,14 +23,19 @@ fn onset_lag(heard: &Heard, word: &Found) -> i64 {
         .first()
         .filter(|first| Phone::from_index(first.unit).is_some_and(|phone| !phone.is_vowel()));
     consonant.map_or(0, |first| {
-        hundredths(heard.weights.onset_lag.min(first.frames.len() as f64 * heard.frame_seconds * 2.0 / 3.0))
+        hundredths(
+            super::weights::Weights::of(heard.classes().kind())
+                .onset_lag
+                .min(first.frames.len() as f64 * heard.emissions().frame_seconds() * 2.0 / 3.0),
+        )
     })
 }
 
 /// Each word's start and end. Words that found no room take a hundredth each from the end of the word before.
 fn spans(heard: &Heard, found: &[Option<Found>], pins: &[(usize, Pin)]) -> Vec<[i64; 2]> {
     let edges = |word: &Found| {
-        [word.span.frames.start, word.span.frames.end].map(|frame| hundredths(heard.seconds(frame)))
+        [word.span.frames.start, word.span.frames.end]
+            .map(|frame| hundredths(heard.emissions().seconds(frame)))
     };
     let mut spans: Vec<[i64; 2]> =
         found.iter().map(|word| word.as_ref().map_or([i64::MAX; 2], edges)).collect();
@@ -42,7 +47,7 @@ fn spans(heard: &Heard, found: &[Option<Found>], pins: &[(usize, Pin)]) -> Vec<[
         spans[index][0] += lag;
     }
     pins.iter().for_each(|(word, pin)| spans[*word][0] = hundredths(pin.start));
-    let mut limit = (heard.duration * 100.0) as i64;
+    let mut limit = (heard.duration() * 100.0) as i64;
     for span in spans.iter_mut().rev() {
         let start = span[0].min(limit - 1);
         *span = [start, span[1].clamp(start + 1, limit)];
@@ -58,12 +63,16 @@ fn spans(heard: &Heard, found: &[Option<Found>], pins: &[(usize, Pin)]) -> Vec<[
 }
 
 fn phones(heard: &Heard, word: &Found, [start, end]: [i64; 2]) -> Vec<TimedPhone> {
-    let units = if matches!(heard.spelling, Spelling::Phones) { word.span.units.as_slice() } else { &[] };
+    let units =
+        if matches!(heard.classes().spelling(), Spelling::Phones) { word.span.units.as_slice() } else { &[] };
     let mut reached = start;
     let phone = |unit: &cantus_hmm::UnitSpan| {
         let is_last = unit.frames.end == word.span.frames.end;
-        let until =
-            if is_last { end } else { hundredths(heard.seconds(unit.frames.end)).clamp(reached, end) };
+        let until = if is_last {
+            end
+        } else {
+            hundredths(heard.emissions().seconds(unit.frames.end)).clamp(reached, end)
+        };
         let from = std::mem::replace(&mut reached, until);
         Phone::from_index(unit.unit).filter(|_| from < until).map(|phone| TimedPhone {
             phone,

@@ -1,15 +1,17 @@
 //! What a trained detector's classifier sees.
 
-use cantus_features::song::{MidSide, RATE, Spectra};
+use std::sync::Arc;
+
+use cantus_features::song::{RATE, Spectra};
 use cantus_features::{Descriptor, Descriptors, Extract, Mfcc, MfccConfig, StftConfig, Texture, Window};
 use cantus_nn::Network;
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::input::Piece;
-use crate::listen::rule_out_silence;
+use crate::Error;
+use crate::pass::{Needs, Piece, Stage};
 use crate::rows::stacked;
-use crate::{Error, Input};
+use crate::vad::VadNetwork;
 
 /// The paper's Hamming frames of 50 ms, every 25 ms.
 const FRAMES: StftConfig =
@@ -30,22 +32,7 @@ pub(super) enum Features {
     /// The paper's descriptors and MFCCs over 2 s, every second.
     Textures,
     /// The same over 0.3 s, every 0.1 s, after a network's log odds of a voice.
-    WithNetwork(Network),
-}
-
-/// Checks a network, and gives the margin that it needs, in whole seconds of samples.
-pub(super) fn margin(network: &Network) -> Result<usize, Error> {
-    match (network.inputs(), network.outputs(), network.reach()) {
-        (Spectra::WIDTH, 1, reach @ ..=500) => Ok((reach * Spectra::HOP).div_ceil(SECOND).max(1) * SECOND),
-        _ => Err(Error::Model("the network is not a detector of singing".into())),
-    }
-}
-
-/// A column of log odds.
-pub(super) fn odds(network: &Network, sound: &MidSide) -> Result<Array2<f32>, Error> {
-    let mut odds = network.run(Spectra::new()?.compute(sound)?.view())?;
-    rule_out_silence(odds.as_slice_mut().unwrap_or_default(), &sound.mid, Spectra::HOP);
-    Ok(odds)
+    WithNetwork(Arc<Network>),
 }
 
 impl Features {
@@ -62,24 +49,30 @@ impl Features {
     }
 
     /// The rows, and the duration.
-    pub fn compute(&self, input: Input) -> Result<(Array2<f32>, f64), Error> {
-        let (texture, network) =
-            (self.texture(), if let Self::WithNetwork(network) = self { Some(network) } else { None });
+    pub fn stage(&self) -> Result<Stage<'_, (Array2<f32>, f64)>, Error> {
+        let texture = self.texture();
+        let network = match self {
+            Self::WithNetwork(network) => Some(VadNetwork::new(network)?),
+            Self::Textures => None,
+        };
+        let needs = network.iter().map(VadNetwork::needs).fold(Needs::new(SECOND, 1.0), Needs::and);
         let mut config = MfccConfig { coefficients: 13, ..MfccConfig::librosa(RATE) };
         (config.mel.stft, config.mel.bank.bands) = (FRAMES, 40);
-        let (pieces, duration) = input.map_pieces(network.map_or(Ok(SECOND), margin)?, |piece: Piece| {
-            let (sound, own) = (piece.mid_side(), piece.own_frames(texture.hop * FRAMES.hop));
+        let stage = Stage::new(needs, Vec::new(), move |piece: &Piece| {
+            let window = piece.window(needs.context);
+            let sound = window.mid_side();
+            let own = window.own_frames(texture.hop * FRAMES.hop);
             let signal = ndarray::aview1(&sound.mid).mapv(|sample| sample * 0.1) * sound.unit_gain();
             let frames = [
                 Descriptors::new(RATE, FRAMES, &DESCRIPTORS)?.compute(&signal)?,
                 Mfcc::new(&config)?.compute(&signal)?,
             ];
             let mut columns = Vec::new();
-            if let Some(network) = network {
+            if let Some(network) = &network {
                 let hop = texture.hop * FRAMES.hop / Spectra::HOP;
                 columns.push(
                     Texture { length: hop, hop }
-                        .apply(odds(network, &sound)?.view())?
+                        .apply(ndarray::aview1(&network.odds(piece)?.all).insert_axis(Axis(1)))?
                         .slice_move(s![own.clone(), ..1]),
                 );
             }
@@ -87,7 +80,7 @@ impl Features {
                 columns.push(texture.apply(frames.view())?.slice_move(s![own.clone(), ..]));
             }
             stacked(Axis(1), &columns)
-        })?;
-        Ok((stacked(Axis(0), &pieces)?, duration))
+        });
+        Ok(stage.map(|gathered| Ok((stacked(Axis(0), &gathered.parts)?, gathered.seconds))))
     }
 }

@@ -4,8 +4,10 @@ mod features;
 mod segments;
 mod train;
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use cantus_classify::{Chain, Predict, median_smoothed};
-use cantus_features::song::{MidSide, RATE, Spectra};
 use cantus_hmm::Hmm;
 use cantus_nn::Network;
 use serde::{Deserialize, Serialize};
@@ -13,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use self::features::Features;
 pub use self::segments::{Segment, Segments};
 pub use self::train::{DetectorParams, Smoothing};
-use crate::input::Piece;
-use crate::listen::{runs, sung_runs};
-use crate::{Error, Input, Stored};
+use crate::pass::Stage;
+use crate::vad::{VadNetwork, runs, sung_runs};
+use crate::{AcousticError, Error, Input, Stored};
 
 /// Added to the network's log odds.
 const BIAS: f32 = -0.6;
@@ -28,7 +30,7 @@ const SHORTEST: f64 = 0.15;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Kind {
-    Network(Network),
+    Network(Arc<Network>),
     Trained { features: Features, chain: Box<Chain<f32>>, median_reach: usize, hmm: Option<Hmm> },
 }
 
@@ -44,71 +46,72 @@ impl Stored for Detector {
 }
 
 impl Detector {
-    /// Wraps a network from [`Spectra`] to the log odds of a voice.
+    /// Wraps a network from [`Spectra`](crate::acoustic::Spectra) to the log odds of a voice.
     pub fn from_network(network: Network) -> Result<Self, Error> {
-        features::margin(&network).map(|_| Self(Kind::Network(network)))
+        let network = Arc::new(network);
+        VadNetwork::new(&network)?;
+        Ok(Self(Kind::Network(network)))
     }
 
-    fn network(&self) -> Result<&Network, Error> {
+    fn network(&self) -> Result<&Arc<Network>, Error> {
         match &self.0 {
             Kind::Network(network) | Kind::Trained { features: Features::WithNetwork(network), .. } => {
                 Ok(network)
             }
-            Kind::Trained { .. } => {
-                Err(Error::Model("the detector has no network; use the shipped one".into()))
-            }
+            Kind::Trained { .. } => Err(AcousticError::NoVadNetwork.into()),
         }
     }
 
-    /// The samples that its network needs around a piece.
-    pub(crate) fn margin(&self) -> Result<usize, Error> {
-        features::margin(self.network()?)
-    }
-
-    /// Its network's log odds of a voice, every 20 ms.
-    pub(crate) fn odds(&self, sound: &MidSide) -> Result<Vec<f32>, Error> {
-        Ok(features::odds(self.network()?, sound)?.column(0).to_vec())
+    /// Its network, for the pipelines that ask where somebody sings.
+    pub(crate) fn vad_network(&self) -> Result<VadNetwork, Error> {
+        VadNetwork::new(self.network()?)
     }
 
     /// Vocal and instrumental segments in turn, which cover the audio from end to end.
     pub fn detect<'a>(&self, input: impl Into<Input<'a>>) -> Result<Segments, Error> {
-        let (sung, step, origin, duration) = match &self.0 {
-            Kind::Network(_) => {
-                let (odds, duration) = input.into().map_pieces(self.margin()?, |piece: Piece| {
-                    Ok(self.odds(&piece.mid_side())?[piece.own_frames(Spectra::HOP)].to_vec())
-                })?;
-                let (odds, step) = (odds.concat(), Spectra::HOP as f64 / f64::from(RATE));
-                let mut sung = sung_runs(&odds, step, BIAS, SWITCH)?;
+        input.into().run(self.stage()?)
+    }
+
+    pub(crate) fn stage(&self) -> Result<Stage<'_, Segments>, Error> {
+        let Kind::Trained { features, chain, median_reach, hmm } = &self.0 else {
+            let vad = self.vad_network()?;
+            let stage = Stage::new(vad.needs(), Vec::new(), move |piece| Ok(vad.odds(piece)?.own().to_vec()));
+            return Ok(stage.map(|gathered| {
+                let step = VadNetwork::FRAME_SECONDS;
+                let mut sung = sung_runs(&gathered.parts.concat(), step, BIAS, SWITCH)?;
                 sung.dedup_by(|next, run| {
                     let is_close = (next.start - run.end) as f64 * step < CLOSED_GAP;
                     run.end = if is_close { next.end } else { run.end };
                     is_close
                 });
                 sung.retain(|run| run.len() as f64 * step >= SHORTEST);
-                (sung, step, -0.5, duration)
-            }
-            Kind::Trained { features, chain, median_reach, hmm } => {
-                let (rows, duration) = features.compute(input.into())?;
-                let chances = median_smoothed(chain.probabilities(rows.view())?.view(), *median_reach)?;
-                let sung = match hmm {
-                    Some(hmm) => runs(
-                        hmm.viterbi(&chances.mapv(|chance| (chance + 1e-3).ln()))?
-                            .states
-                            .iter()
-                            .map(|&state| state == 1),
-                    ),
-                    None => runs(chances.rows().into_iter().map(|row| row.last() > row.first())),
-                };
-                (sung, features.seconds(), 0.0, duration)
-            }
+                Ok(segments(sung, step, -0.5, gathered.seconds))
+            }));
         };
-        // Frames may stop a little short of the end.
-        let seconds = |frame: usize| {
-            Some((frame as f64 + origin) * step).filter(|at| at + 0.51 * step < duration).unwrap_or(duration)
-        };
-        Ok(Segments::covering(
-            sung.into_iter().map(|run| (run.start as f64 + origin) * step..seconds(run.end)),
-            duration,
-        ))
+        Ok(features.stage()?.map(move |(rows, duration)| {
+            let chances = median_smoothed(chain.probabilities(rows.view())?.view(), *median_reach)?;
+            let sung = match hmm {
+                Some(hmm) => runs(
+                    hmm.viterbi(&chances.mapv(|chance| (chance + 1e-3).ln()))?
+                        .states
+                        .iter()
+                        .map(|&state| state == 1),
+                ),
+                None => runs(chances.rows().into_iter().map(|row| row.last() > row.first())),
+            };
+            Ok(segments(sung, features.seconds(), 0.0, duration))
+        }))
     }
+}
+
+/// The segments of runs of frames, where frame 0 begins `origin` steps into the audio.
+fn segments(sung: Vec<Range<usize>>, step: f64, origin: f64, duration: f64) -> Segments {
+    // Frames may stop a little short of the end.
+    let seconds = |frame: usize| {
+        Some((frame as f64 + origin) * step).filter(|at| at + 0.51 * step < duration).unwrap_or(duration)
+    };
+    Segments::covering(
+        sung.into_iter().map(|run| (run.start as f64 + origin) * step..seconds(run.end)),
+        duration,
+    )
 }

@@ -59,7 +59,7 @@ impl DetectorParams {
     pub fn fit(&self, recordings: &[(Recording, Segments)]) -> Result<Detector, Error> {
         let step = self.features.seconds();
         let prepared = parallel::map_stream(recordings.iter().map(Ok), |(recording, segments)| {
-            let (rows, duration) = recording.read(|input| self.features.compute(input))?;
+            let (rows, duration) = recording.read(|input| input.run(self.features.stage()?))?;
             if segments.0.iter().any(|segment| segment.start > duration + 1.0) {
                 let problem =
                     format!("a label begins after the audio ends at {duration:.1} s; give times in seconds");

@@ -1,9 +1,11 @@
+mod acoustic;
 mod alignment;
 mod recognition;
 mod training;
 
 use std::path::{Path, PathBuf};
 
+pub use self::acoustic::AcousticError;
 pub use self::alignment::AlignmentError;
 pub use self::recognition::RecognitionError;
 pub use self::training::TrainingError;
@@ -18,6 +20,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
+        #[source]
         cause: Box<Error>,
     },
     /// Something is wrong with a file that a list names.
@@ -28,11 +31,18 @@ pub enum Error {
         /// The line, counted from 1.
         line: usize,
         /// What is wrong with its file.
+        #[source]
         cause: Box<Error>,
     },
     /// A file could not be read or written, or is not the stored model that was expected.
     #[error(transparent)]
     Store(cantus_store::Error),
+    /// A model or its scores cannot be used.
+    #[error(transparent)]
+    Acoustic(#[from] AcousticError),
+    /// The caller's own model or sink failed.
+    #[error(transparent)]
+    External(Box<dyn std::error::Error + Send + Sync>),
     /// The lyrics cannot be aligned.
     #[error(transparent)]
     Alignment(#[from] AlignmentError),
@@ -62,8 +72,11 @@ pub enum Error {
     #[error("the azimuth method needs two channels that differ; use the neural or nmf method")]
     NotStereo,
     /// A separation method's name is not known.
-    #[error("the method {0:?} is not known; use neural, nmf, sinusoidal or azimuth")]
-    Method(String),
+    #[error("the method {name:?} is not known; use neural, nmf, sinusoidal or azimuth")]
+    UnknownMethod {
+        /// As it was given.
+        name: String,
+    },
     /// A score matrix's labels, or predictions to be scored, cannot be used.
     #[error("{0}")]
     Labels(String),
@@ -108,6 +121,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Wraps an error of your own model or sink.
+    pub fn external(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::External(error.into())
+    }
+
     /// Names the file that the error is about, unless it names one already.
     pub fn in_file(self, path: impl AsRef<Path>) -> Self {
         match self {

@@ -7,11 +7,10 @@ use cantus_features::{
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::detect::Detector;
-use crate::input::Piece;
-use crate::listen::has_voice;
+use crate::pass::{Needs, Piece, Stage};
 use crate::rows::stacked;
-use crate::{Error, Input, parallel};
+use crate::vad::{VadNetwork, has_voice};
+use crate::{Audio, Error};
 
 const RATE: u32 = 22_050;
 const FRAMES: StftConfig = StftConfig { window: Window::Hamming, ..StftConfig::new(512, 256) };
@@ -39,10 +38,13 @@ pub struct Cleaning {
 impl Cleaning {
     /// Columns: the high band's energy, whether an onset masks the frame, and ten cepstra.
     fn describe(self, piece: &Piece) -> Result<Array2<f32>, Error> {
-        let mut signal = piece.audio.to_mono();
-        if self.azimuth && piece.audio.channels() == 2 {
+        let window = piece.native().narrowed(0);
+        let audio =
+            Audio::with_layout(window.samples.to_vec(), window.layout, window.rate)?.resampled(RATE)?;
+        let mut signal = audio.to_mono();
+        if self.azimuth && audio.channels() == 2 {
             let (left, right): (Vec<_>, Vec<_>) =
-                piece.audio.samples().as_chunks().0.iter().map(|&[l, r]| (l, r)).unzip();
+                audio.samples().as_chunks().0.iter().map(|&[l, r]| (l, r)).unzip();
             [signal, _] = cantus_separate::azimuth(&left, &right, RATE)?;
         }
         let mut config = MfccConfig { coefficients: 11, ..MfccConfig::librosa(RATE) };
@@ -65,20 +67,21 @@ impl Cleaning {
         }
         let cepstra = Mfcc::new(&config)?.compute(&signal)?.slice_move(s![.., 1..]);
         let all = stacked(Axis(1), &[Mel::new(&high)?.compute(&signal)?, masked, cepstra])?;
-        Ok(all.slice_move(s![piece.own_frames(FRAMES.hop).start..piece.own.end / FRAMES.hop, ..]))
+        Ok(all.slice_move(s![..audio.frames() / FRAMES.hop, ..]))
     }
 
     /// The kept frames less their mean; none if nobody sings.
-    pub(super) fn cepstra(self, input: Input, detector: Option<&Detector>) -> Result<Array2<f32>, Error> {
-        use cantus_features::song::{self, MidSide, Spectra};
-        let mut pieces = input.pieces(RATE, 0)?;
-        let described =
-            parallel::map_stream(std::iter::from_fn(|| pieces.next_piece().transpose()), |piece: Piece| {
-                let sound =
-                    |audio: crate::Audio| MidSide::from_interleaved(audio.samples(), audio.channels());
-                let odds = detector.map(|detector| detector.odds(&sound(piece.audio.resampled(song::RATE)?)));
-                Ok((self.describe(&piece)?, odds.transpose()?.unwrap_or_default()))
-            })?;
+    pub(super) fn stage(self, vad: Option<&VadNetwork>) -> Stage<'_, Array2<f32>> {
+        let own = Needs { native: true, ..Needs::new(0, 1.0) };
+        let needs = vad.map_or(own, |vad| own.and(vad.needs()));
+        let stage = Stage::new(needs, Vec::new(), move |piece: &Piece| {
+            let odds = vad.map(|vad| vad.odds(piece)).transpose()?;
+            Ok((self.describe(piece)?, odds.map(|odds| odds.own().to_vec()).unwrap_or_default()))
+        });
+        stage.map(move |gathered| self.kept(gathered.parts, vad.is_some()))
+    }
+
+    fn kept(self, described: Vec<(Array2<f32>, Vec<f32>)>, has_odds: bool) -> Result<Array2<f32>, Error> {
         let (rows, odds): (Vec<_>, Vec<_>) = described.into_iter().unzip();
         let rows = stacked(Axis(0), &rows)?;
         let mut levels = rows.column(0).to_vec();
@@ -90,8 +93,7 @@ impl Cleaning {
         let loud: Vec<usize> = rows.axis_chunks_iter(Axis(0), WINDOW).map(loud).collect();
         // A short clip may have no such second, and then keeps its best.
         let least = loud.iter().copied().max().unwrap_or(0).min(WINDOW / 2 + 1);
-        let is_sung =
-            detector.is_none() || has_voice(&odds.concat(), Spectra::HOP as f64 / f64::from(song::RATE));
+        let is_sung = !has_odds || has_voice(&odds.concat(), VadNetwork::FRAME_SECONDS);
         let stays = |&row: &usize| {
             is_sung && rows[[row, 1]] == 0.0 && (!self.segmentation || loud[row / WINDOW] >= least)
         };

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cepstra::Cleaning;
 use self::phonotactic::Scorer;
+use crate::pass::Stage;
 use crate::ranking::{numbered, require_two, require_voice};
 use crate::rows::fit_recordings;
 use crate::{Error, Heard, Input, Listener, Ranking, Recording, Stored, parallel};
@@ -116,14 +117,22 @@ impl LanguageIdentifier {
 
     /// Ranks the languages. The scores add up to 1.
     pub fn identify<'a>(&self, input: impl Into<Input<'a>>) -> Result<Ranking, Error> {
-        let Kind::Cepstral(cleaning, chain) = &self.languages.kind else {
-            return self.identify_heard(&self.listener.listen_until(
-                input.into(),
-                phonotactic::ENOUGH,
-                |_| Ok(()),
-            )?);
-        };
-        let frames = cleaning.cepstra(input.into(), self.listener.detector.as_deref())?;
+        input.into().run(self.stage()?)
+    }
+
+    pub(crate) fn stage(&self) -> Result<Stage<'_, Ranking>, Error> {
+        Ok(match &self.languages.kind {
+            Kind::Phonotactic(_) => self
+                .listener
+                .stage(phonotactic::ENOUGH)?
+                .then(2.5, |heard, _progress| self.identify_heard(&heard)),
+            Kind::Cepstral(cleaning, chain) => {
+                cleaning.stage(self.listener.vad_network()).map(|frames| self.identify_cepstra(chain, frames))
+            }
+        })
+    }
+
+    fn identify_cepstra(&self, chain: &Chain<f32>, frames: ndarray::Array2<f32>) -> Result<Ranking, Error> {
         if frames.is_empty() {
             return Ok(Ranking::default());
         }
@@ -182,7 +191,7 @@ impl LanguageIdentifier {
             return Ok(Languages { labels, kind: Kind::Phonotactic(models) });
         };
         let frames = parallel::map_stream(items(), |example| match example {
-            Example::Recording(recording) => recording.read(|input| cleaning.cepstra(input, None)),
+            Example::Recording(recording) => recording.read(|input| input.run(cleaning.stage(None))),
             Example::Phones(_) => {
                 Err(Error::Training("cepstra cannot be learned from text; list only recordings".into()))
             }

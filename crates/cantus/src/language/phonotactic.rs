@@ -24,7 +24,7 @@ fn passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
     let (mut passages, mut frames) = (heard.passages()?, 0);
     passages.retain(|passage| {
         frames += passage.len();
-        frames as f64 * heard.frame_seconds <= ENOUGH
+        frames as f64 * heard.emissions().frame_seconds() <= ENOUGH
     });
     Ok(passages)
 }
@@ -54,7 +54,7 @@ impl Scorer {
 pub fn scores(heard: &Heard, languages: &[Scorer]) -> Result<(Vec<f64>, f64), Error> {
     let passages = passages(heard)?;
     let total = |language: &Scorer| language.score(heard, &passages);
-    let seconds = passages.iter().map(Range::len).sum::<usize>() as f64 * heard.frame_seconds;
+    let seconds = passages.iter().map(Range::len).sum::<usize>() as f64 * heard.emissions().frame_seconds();
     Ok((languages.iter().map(total).collect::<Result<_, _>>()?, seconds))
 }
 

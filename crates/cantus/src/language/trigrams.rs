@@ -43,8 +43,10 @@ impl Trigrams {
 
     /// The natural log, for scores of phones.
     pub fn log_likelihood(&self, heard: &Heard, frames: Range<usize>) -> f64 {
-        let units: Vec<_> =
-            (0..Phone::COUNT).chain(heard.rests().take(1)).map(|unit| &heard.units[unit].states).collect();
+        let units: Vec<_> = (0..Phone::COUNT)
+            .chain(heard.classes().rests().iter().copied().take(1))
+            .map(|unit| &heard.units()[unit].states)
+            .collect();
         let chances = |state: &cantus_hmm::State| {
             [state.stay, state.leave, state.skip.unwrap_or(f32::NEG_INFINITY)].map(f32::exp)
         };
@@ -57,7 +59,7 @@ impl Trigrams {
         let (mut likelihoods, mut log, mut scale) = (Vec::new(), 0.0, 1.0);
         for frame in frames {
             likelihoods.clear();
-            likelihoods.extend(heard.row(frame).iter().map(|score| score.max(-20.0)));
+            likelihoods.extend(heard.emissions().scores().row(frame).iter().map(|score| score.max(-20.0)));
             f32::exp_in_place(&mut likelihoods);
             let mut totals = ZEROS;
             vectorised! {

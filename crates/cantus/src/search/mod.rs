@@ -49,14 +49,15 @@ impl Searcher {
 
     /// The songs that fit, best first, or `None` if nobody sings. The first 30 s of singing are used.
     pub fn query<'a>(&self, index: &Index, input: impl Into<Input<'a>>) -> Result<Option<Vec<Match>>, Error> {
-        self.query_heard(index, &self.phones.listener.listen_until(input.into(), ENOUGH, |_| Ok(()))?)
+        let listening = self.phones.listener.stage(ENOUGH)?;
+        input.into().run(listening.then(5.0, |heard, _progress| self.query_heard(index, &heard)))
     }
 
     /// The same from scores.
     pub fn query_heard(&self, index: &Index, heard: &Heard) -> Result<Option<Vec<Match>>, Error> {
         let (mut passages, mut frames) = (Vec::new(), Vec::new());
         for passage in heard.passages()? {
-            if frames.len() as f64 * heard.frame_seconds < ENOUGH {
+            if frames.len() as f64 * heard.emissions().frame_seconds() < ENOUGH {
                 frames.extend(passage.clone());
                 passages.push(passage);
             }
@@ -64,23 +65,25 @@ impl Searcher {
         if frames.is_empty() {
             return Ok(None);
         }
-        let rests: Vec<usize> = heard.rest_columns().collect();
-        let (free, mut seconds) = (heard.row(0).len() - 1, 0.0);
+        let rests: Vec<usize> = heard.classes().rest_classes().collect();
+        let (free, mut seconds) = (heard.classes().labels().len(), 0.0);
         let mut scores = Array2::zeros((frames.len(), free + 1));
-        for (mut out, row) in scores.rows_mut().into_iter().zip(frames.iter().map(|&frame| heard.row(frame)))
-        {
+        let all = heard.emissions().scores();
+        for (mut out, &frame) in scores.rows_mut().into_iter().zip(&frames) {
+            let row = all.row(frame);
             let rest = rests.iter().map(|&column| row[column]).fold(f32::MIN, f32::max);
-            let background = rest.max(row[free] - BONUS * heard.frame_seconds as f32);
+            let background =
+                rest.max(heard.garbage_scores()[frame] - BONUS * heard.emissions().frame_seconds() as f32);
             out.iter_mut().zip(row).for_each(|(out, score)| *out = score - background);
             // The column of free phones becomes that of a pause.
             out[free] = rest - background;
-            seconds += f32::from(rest < background) * heard.frame_seconds as f32;
+            seconds += f32::from(rest < background) * heard.emissions().frame_seconds() as f32;
         }
         let (trigrams, least) = (self.trigram_weights(heard, &passages)?, LEAST.0 + LEAST.1 * seconds);
         Ok(Some(index.find(&Query {
             trigrams,
             scores,
-            units: &heard.units,
+            units: heard.units(),
             pause: free,
             entry: ENTRY,
             least,

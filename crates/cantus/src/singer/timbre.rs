@@ -1,17 +1,16 @@
 //! From a song to frames that describe its voice and not its band.
 
-use cantus_features::song::RATE;
+use cantus_features::song::{MidSide, RATE};
 use cantus_features::{MelBank, MelScale};
 use cantus_math::{Real, product};
-use cantus_separate::{Melody, Spectrogram};
+use cantus_separate::Spectrogram;
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::detect::Detector;
-use crate::input::Piece;
-use crate::listen::has_voice;
+use crate::pass::{Piece, Stage};
 use crate::rows::stacked;
-use crate::voice::analyse;
+use crate::vad::{VadNetwork, has_voice};
 use crate::{Error, Input, Method, Separator};
 
 const BANK: MelBank = MelBank { rate: RATE, bands: 48, low: 80.0, high: 7600.0, scale: MelScale::Htk };
@@ -55,36 +54,53 @@ impl TimbreExtractor {
 
     /// Describes the voice in audio of any length.
     pub fn timbre<'a>(&self, input: impl Into<Input<'a>>, preparation: Preparation) -> Result<Timbre, Error> {
-        let (pieces, _) =
-            input.into().map_pieces(self.detector.margin()?, |piece| self.describe(&piece, preparation))?;
-        let (frames, odds): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
-        let frames = stacked(Axis(0), &frames)?;
-        let is_sung = has_voice(&odds.concat(), Spectrogram::FRAME_SECONDS);
-        Ok(Timbre { frames: if is_sung { frames } else { Array2::zeros((0, frames.ncols())) }, preparation })
+        input.into().run(self.stage(preparation)?)
+    }
+
+    pub(crate) fn stage(&self, preparation: Preparation) -> Result<Stage<'_, Timbre>, Error> {
+        let vad = self.detector.vad_network()?;
+        let needs = vad.needs().and(Separator::NEEDS);
+        let stage = Stage::new(needs, Vec::new(), move |piece| self.describe(piece, &vad, preparation));
+        Ok(stage.map(move |gathered| {
+            let (frames, odds): (Vec<_>, Vec<_>) = gathered.parts.into_iter().unzip();
+            let frames = stacked(Axis(0), &frames)?;
+            let is_sung = has_voice(&odds.concat(), Spectrogram::FRAME_SECONDS);
+            Ok(Timbre {
+                frames: if is_sung { frames } else { Array2::zeros((0, frames.ncols())) },
+                preparation,
+            })
+        }))
     }
 
     /// The kept frames, and the odds of a voice in all.
     fn describe(
         &self,
         piece: &Piece,
+        vad: &VadNetwork,
         Preparation { separation, selection }: Preparation,
     ) -> Result<(Array2<f32>, Vec<f32>), Error> {
-        let ((sound, mixture), own) = (analyse(&piece.audio)?, piece.own_frames(Spectrogram::STFT.hop));
-        let (model, odds) = (&self.separator.model, self.detector.odds(&sound)?);
-        let hearing = model.hear(&sound, &mixture)?;
-        let pitches = Melody::track(&mixture, Some(&hearing))?.pitches;
+        let voice = self.separator.analyse(piece)?;
+        let mixture = &voice.spectrogram;
+        let pitches = &voice.melody.pitches;
+        let own = voice.own_frames.clone();
+        let odds = vad.odds(piece)?.own().to_vec();
         let powers = match separation {
             None => mixture.magnitudes().pow2(),
             Some(Method::Neural) => {
-                (&mixture.magnitudes() * &model.mask(&sound, &mixture, &hearing)?.shares()).pow2()
+                (&mixture.magnitudes() * &self.separator.neural_mask(piece)?.shares()).pow2()
             }
-            Some(method) => analyse(&Separator::from_parts(model.clone(), method).voice_of(&piece.audio)?)?
-                .1
-                .magnitudes()
-                .pow2(),
+            Some(method) => {
+                let window = piece.window(Separator::NEEDS.context);
+                let samples = self.separator.with_method(method).voice_in(piece, &window)?;
+                Spectrogram::new(&MidSide::from_interleaved(&samples, window.layout.channels()))?
+                    .magnitudes()
+                    .pow2()
+            }
         };
-        let mut kept: Vec<usize> =
-            own.clone().filter(|&at| !selection || (pitches[at].voiced && odds[at] > LEAST_ODDS)).collect();
+        let mut kept: Vec<usize> = own
+            .clone()
+            .filter(|&at| !selection || (pitches[at].voiced && odds[at - own.start] > LEAST_ODDS))
+            .collect();
         if selection {
             let whole = mixture.magnitudes().map_axis(Axis(1), |frame| frame.dot(&frame) + 1e-9);
             let clarity = powers.sum_axis(Axis(1)) / whole;
@@ -103,6 +119,6 @@ impl TimbreExtractor {
         });
         let cosines = cantus_features::cosine_basis::<f32>(BANK.bands, CEPSTRA + 1);
         frames.slice_mut(s![.., ..CEPSTRA]).assign(&bands.dot(&cosines.slice(s![.., 1..])));
-        Ok((frames, odds[own].to_vec()))
+        Ok((frames, odds))
     }
 }

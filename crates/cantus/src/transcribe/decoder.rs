@@ -7,7 +7,7 @@ use cantus_hmm::{Beam, Entry, LanguageModel, Lattice, LexiconTree};
 use cantus_lm::{Model, State, Vocabulary};
 use cantus_lyrics::{Phone, Pronouncer};
 
-use crate::listen::{Excerpt, Spelling};
+use crate::acoustic::Spelling;
 use crate::{Error, Heard, parallel};
 
 /// The cost of a pause within a line.
@@ -90,7 +90,7 @@ impl Decoder {
         beam: Beam,
         read: impl Fn(&Range<usize>, Lattice) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        if !matches!(heard.spelling, Spelling::Phones) || heard.grammar.blank.is_some() {
+        if !matches!(heard.classes().spelling(), Spelling::Phones) || heard.classes().blank().is_some() {
             return Err(Error::Labels(
                 "recognition needs scores of phones in every frame, not letters or CTC".into(),
             ));
@@ -98,15 +98,14 @@ impl Decoder {
         // A line ends with a pause, and is no word to be penalised.
         let ways = [(None, PAUSE), (Some(Vocabulary::END), beam.insertion_penalty)];
         let pauses: Vec<Entry> = heard
+            .classes()
             .rests()
-            .flat_map(|unit| ways.map(|(word, weight)| Entry { word, units: vec![unit], weight }))
+            .iter()
+            .flat_map(|&unit| ways.map(|(word, weight)| Entry { word, units: vec![unit], weight }))
             .collect();
-        let tree = LexiconTree::new(self.entries.iter().chain(&pauses), &heard.units, self)?;
+        let tree = LexiconTree::new(self.entries.iter().chain(&pauses), heard.units(), self)?;
         parallel::map_stream(passages.iter().map(Ok), |frames| {
-            Ok(read(
-                frames,
-                tree.decode(&Excerpt { heard, frames: frames.clone(), factor: 1.0 }, self, beam)?,
-            ))
+            Ok(read(frames, tree.decode(&heard.excerpt(frames.clone()), self, beam)?))
         })
     }
 }

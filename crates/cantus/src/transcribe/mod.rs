@@ -12,7 +12,8 @@ use cantus_lyrics::Pronouncer;
 
 pub(crate) use self::decoder::Decoder;
 pub use self::transcript::{Passage, Reading, Token, Transcript};
-use crate::acoustic::Kind;
+use crate::acoustic::ScoreKind;
+use crate::pass::Stage;
 use crate::{Error, Heard, Input, Listener, Lyrics};
 
 /// The most readings of a passage.
@@ -41,9 +42,9 @@ impl Transcriber {
         pronouncer: &Pronouncer,
     ) -> Result<Self, Error> {
         let listener = listener.into();
-        let (grammar_scale, insertion_penalty, merges_repeats) = match listener.model.0 {
-            Kind::Gmm(..) => (0.8, -1.0, false),
-            Kind::Neural(_) => (0.93, -0.9, true),
+        let (grammar_scale, insertion_penalty, merges_repeats) = match listener.classes().kind() {
+            ScoreKind::Likelihoods => (0.8, -1.0, false),
+            _ => (0.93, -0.9, true),
         };
         let beam = Beam { grammar_scale, insertion_penalty, ..Beam::default() };
         let decoder = Decoder::new(model.into(), Some(pronouncer))?;
@@ -53,9 +54,9 @@ impl Transcriber {
     /// Recognises phones, with a language model of their ARPAbet names.
     pub fn of_phones(listener: impl Into<Listener>, model: impl Into<Arc<Model>>) -> Result<Self, Error> {
         let listener = listener.into();
-        let (grammar_scale, insertion_penalty) = match listener.model.0 {
-            Kind::Gmm(..) => (0.5, -1.0),
-            Kind::Neural(_) => (0.7, 0.0),
+        let (grammar_scale, insertion_penalty) = match listener.classes().kind() {
+            ScoreKind::Likelihoods => (0.5, -1.0),
+            _ => (0.7, 0.0),
         };
         let beam =
             Beam { grammar_scale, insertion_penalty, width: 10.0, most_active: 500, ..Beam::default() };
@@ -94,7 +95,11 @@ impl Transcriber {
 
     /// Transcribes audio of any length.
     pub fn transcribe<'a>(&self, input: impl Into<Input<'a>>) -> Result<Transcript, Error> {
-        self.transcribe_heard(&self.listener.listen(input)?)
+        input.into().run(self.stage()?)
+    }
+
+    pub(crate) fn stage(&self) -> Result<Stage<'_, Transcript>, Error> {
+        Ok(self.listener.stage(f64::INFINITY)?.then(8.0, |heard, _progress| self.transcribe_heard(&heard)))
     }
 
     /// Transcribes scores from a [`Listener`] or from your own model of phones.
@@ -102,7 +107,7 @@ impl Transcriber {
         let merged = self.merges_repeats.then(|| repeats::merged(heard)).transpose()?;
         let heard = merged.as_ref().unwrap_or(heard);
         let passages = self.decoder.decode(heard, &heard.passages()?, self.beam, |frames, lattice| {
-            let seconds = |frame: usize| heard.seconds(frames.start + frame);
+            let seconds = |frame: usize| heard.emissions().seconds(frames.start + frame);
             let token = |word: &cantus_hmm::RecognisedWord| Token {
                 text: self.decoder.model.vocabulary().word(word.word).into(),
                 start: seconds(word.frames.start),

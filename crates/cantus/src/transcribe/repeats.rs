@@ -41,22 +41,23 @@ struct Outline<'a> {
 
 /// Each frame's likelihoods as a unit vector, with those of the rests then set to zero.
 fn prints(heard: &Heard, frames: Range<usize>) -> Array2<f32> {
-    let classes = heard.row(0).len() - 1;
+    let classes = heard.classes().labels().len();
     let mut prints = Array2::zeros((frames.len(), classes));
     for (print, frame) in prints.as_slice_mut().unwrap_or_default().chunks_exact_mut(classes).zip(frames) {
-        print.copy_from_slice(&heard.row(frame)[..classes]);
+        print.copy_from_slice(&cantus_math::flat(heard.emissions().scores().row(frame)));
         f32::exp_in_place(print);
         let length = dot(print, print).sqrt();
         print.iter_mut().for_each(|value| *value /= length);
-        heard.rest_columns().for_each(|rest| print[rest] = 0.0);
+        heard.classes().rest_classes().for_each(|rest| print[rest] = 0.0);
     }
     prints
 }
 
 impl<'a> Outline<'a> {
     fn new(heard: &'a Heard) -> Self {
-        let cell_frames = ((CELL / heard.frame_seconds).round() as usize).max(1);
-        let mut cells = Array2::zeros((heard.frames() / cell_frames, heard.row(0).len() - 1));
+        let cell_frames = ((CELL / heard.emissions().frame_seconds()).round() as usize).max(1);
+        let mut cells =
+            Array2::zeros((heard.emissions().frames() / cell_frames, heard.classes().labels().len()));
         for (index, mut cell) in cells.rows_mut().into_iter().enumerate() {
             let prints = prints(heard, index * cell_frames..(index + 1) * cell_frames);
             cell.scaled_add(1.0 / cell_frames as f32, &prints.sum_axis(Axis(0)));
@@ -85,7 +86,7 @@ impl<'a> Outline<'a> {
     /// The frame near the cell `other` from which a window's prints fit best.
     fn exact_frame(&self, window: &Array2<f32>, other: usize) -> usize {
         let (other, length, slack) = (other * self.cell_frames, window.nrows(), self.cell_frames - 1);
-        let near = other.saturating_sub(slack)..self.heard.frames().min(other + length + slack);
+        let near = other.saturating_sub(slack)..self.heard.emissions().frames().min(other + length + slack);
         let context = prints(self.heard, near.clone());
         let [own, others] = [window, &context].map(|prints| prints.as_slice().unwrap_or_default());
         let fit = |offset: usize| dot(own, &others[offset * window.ncols()..]);
@@ -116,19 +117,21 @@ pub fn merged(heard: &Heard) -> Result<Heard, Error> {
     let outline = Outline::new(heard);
     let firsts = (0..outline.norms.len()).step_by(STEP).map(Ok);
     let windows = parallel::map_stream(firsts, |first| outline.repeats(first))?;
-    let (step, mut merged, mut other) = (STEP * outline.cell_frames, heard.clone(), heard.row(0).to_vec());
-    let rows = merged.pieces.iter_mut().flat_map(|piece| piece.rows_mut());
-    for (frame, row) in rows.filter_map(|row| row.into_slice()).enumerate() {
+    let step = STEP * outline.cell_frames;
+    let scores = heard.emissions().scores();
+    let mut merged = scores.to_owned();
+    let mut other = vec![0.0; scores.ncols()];
+    for (frame, row) in cantus_math::rows_mut(&mut merged).enumerate() {
         f32::exp_in_place(row);
         // A frame borrows only what its best class leaves open, so a word that clearly differs from its repeats stays.
-        let doubt = 1.0 - 1.0 / sum(&row[..row.len() - 1]);
+        let doubt = 1.0 - 1.0 / sum(row);
         let mut total = 1.0;
         // Two windows cover a frame, and one fades out as the other fades in.
         for (index, repeats) in windows.iter().enumerate().take(frame / step + 1).rev().take(2) {
             let offset = frame - index * step;
             let fade = 1.0 - ((offset as f32 + 0.5) / step as f32 - 1.0).abs();
             for repeat in repeats.iter().filter(|_| offset < 2 * step) {
-                other.copy_from_slice(heard.row(repeat.first_frame + offset));
+                other.copy_from_slice(&cantus_math::flat(scores.row(repeat.first_frame + offset)));
                 f32::exp_in_place(&mut other);
                 add_scaled(row, doubt * fade * repeat.weight, &other);
                 total += doubt * fade * repeat.weight;
@@ -137,5 +140,5 @@ pub fn merged(heard: &Heard) -> Result<Heard, Error> {
         row.iter_mut().for_each(|likelihood| *likelihood /= total);
         f32::ln_in_place(row);
     }
-    Ok(merged)
+    Heard::with_voice_odds(heard.emissions().with_scores(merged)?, heard.voice_odds().to_vec())
 }

@@ -1,10 +1,11 @@
 //! Draws the spectrogram with the melody, above the share that the method gives to the voice.
 
 use cantus_features::Pitch;
-use cantus_separate::{Melody, Spectrogram};
+use cantus_features::song::MidSide;
+use cantus_separate::Spectrogram;
 
-use super::{MARGIN, Separator, analyse};
-use crate::input::Piece;
+use super::Separator;
+use crate::pass::{Piece, Stage};
 use crate::{Error, Input};
 
 /// A row for each bin up to 4 kHz.
@@ -68,7 +69,15 @@ impl Canvas {
 impl Separator {
     /// A PNG picture of the spectrogram with the melody, and of the mask that the method amounts to.
     pub fn plot<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<u8>, Error> {
-        let frames = input.into().map_pieces(MARGIN, |piece| self.frames(&piece))?.0.concat();
+        input.into().run(self.plot_stage())
+    }
+
+    pub(crate) fn plot_stage(&self) -> Stage<'_, Vec<u8>> {
+        Stage::new(Self::NEEDS, Vec::new(), |piece| self.frames(piece))
+            .map(|gathered| Self::draw(gathered.parts.concat()))
+    }
+
+    fn draw(frames: Vec<Frame>) -> Result<Vec<u8>, Error> {
         let mut canvas = Canvas(vec![[255; 3]; WIDTH * HEIGHT]);
         canvas.panel(0, "Mixture, with the melody in red", &frames);
         canvas.panel(1, "The voice's share, from none (white) to all (black)", &frames);
@@ -93,12 +102,12 @@ impl Separator {
     }
 
     fn frames(&self, piece: &Piece) -> Result<Vec<Frame>, Error> {
-        let (voice, melody) = self.voice_and_melody(&piece.audio)?;
-        let ((sound, mixture), (voice_sound, voice)) = (analyse(&piece.audio)?, analyse(&voice)?);
-        let melody = match melody {
-            Some(melody) => melody,
-            None => Melody::track(&mixture, Some(&self.model.hear(&sound, &mixture)?))?,
-        };
+        let window = piece.window(Self::NEEDS.context);
+        let voice_sound =
+            MidSide::from_interleaved(&self.voice_in(piece, &window)?, window.layout.channels());
+        let voice = Spectrogram::new(&voice_sound)?;
+        let super::piece::VoiceAnalysis { sound, spectrogram: mixture, melody, own_frames, .. } =
+            &*self.analyse(piece)?;
         // Each spectrogram is scaled to its own level.
         let scale = sound.unit_gain() / voice_sound.unit_gain();
         let (mixture, voice) = (mixture.magnitudes(), voice.magnitudes());
@@ -111,6 +120,6 @@ impl Separator {
             ],
             pitch: melody.pitches[index],
         };
-        Ok(piece.own_frames(Spectrogram::STFT.hop).map(frame).collect())
+        Ok(own_frames.clone().map(frame).collect())
     }
 }
