@@ -18,6 +18,9 @@ pub enum Error {
     /// The index is at its limit.
     #[error("the index holds 250 million words; start a second one")]
     Full,
+    /// A query has this many trigram weights instead of [`TRIGRAMS`](crate::TRIGRAMS).
+    #[error("the query has {0} trigram weights; give one for every trigram of phones")]
+    Trigrams(usize),
     /// A query's scores could not be searched.
     #[error(transparent)]
     Search(#[from] cantus_hmm::Error),

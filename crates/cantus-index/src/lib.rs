@@ -1,14 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+mod bag_of_words;
+mod content;
 mod error;
 #[cfg(feature = "models")]
 mod folder;
 mod index;
+mod merge;
 mod query;
 mod shortlist;
 mod text;
-
-use cantus_math::parallel;
+mod version_1;
 
 pub use cantus_store::Stored;
 pub use error::Error;

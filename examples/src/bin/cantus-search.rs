@@ -3,16 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use cantus::lyrics::Line;
 use cantus::search::{Index, Match, Searcher};
-use cantus::{Lyrics, Recording, Stored, Transcriber};
-use cantus_collection::LYRICS_EXTENSIONS;
-use cantus_examples::{Common, cell, deliver, note, path_cell, protect_inputs, required};
-use clap::{Parser, Subcommand};
+use cantus::store::UpdateLock;
+use cantus::{Lyrics, Stored, Transcriber};
+use cantus_collection::{LYRICS_EXTENSIONS, files_under, has_extension};
+use cantus_examples::{
+    AudioFile, Common, Content, cell, check_extension, deliver, load, note, path_cell_bytes, protect_inputs,
+    required,
+};
+use clap::{Args, Parser, Subcommand};
+
+const EXAMPLES: &str = "Examples:
+  cantus-search index lyrics/ -o lyrics.index
+  cantus-search index more/ --add-to lyrics.index -o lyrics.index
+  cantus-search query lyrics.index sung.m4a --lines
+  cantus-search query lyrics.index --text \"its fleas was white\"";
 
 /// Finds a song in a folder of lyrics from a piece of it, sung or typed.
 #[derive(Parser)]
-#[command(name = "cantus-search", version)]
+#[command(name = "cantus-search", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     task: Task,
@@ -22,7 +33,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
-    /// Indexes the .txt and .lrc files in and below a folder, and saves the index to -o
+    /// Indexes the lyrics files in and below a folder, and saves the index to -o
+    #[command(after_help = EXAMPLES)]
     Index {
         /// The folder
         folder: PathBuf,
@@ -31,88 +43,124 @@ enum Task {
         add_to: Option<PathBuf>,
     },
     /// Prints lyrics file and score for each match, best first
-    Query {
-        /// The index
-        index: PathBuf,
-        /// A recording; its first 30 s of singing are used
-        #[arg(required_unless_present = "text")]
-        audio: Option<PathBuf>,
-        /// Typed words instead of a recording
-        #[arg(long, conflicts_with = "audio")]
-        text: Option<String>,
-        /// Count the words in common, as the paper does
-        #[arg(long)]
-        bag_of_words: bool,
-        /// The most rows, up to 200
-        #[arg(long, default_value_t = 10, value_name = "N")]
-        top: usize,
-        /// Add the matching line to each row
-        #[arg(long)]
-        lines: bool,
-    },
+    #[command(after_help = EXAMPLES)]
+    Query(Query),
 }
 
-fn index(folder: &Path, add_to: Option<&Path>, output: &Path) -> Result<()> {
-    if output.exists() && cantus_collection::has_extension(output, &LYRICS_EXTENSIONS) {
-        protect_inputs(&[Some(output)], &cantus_collection::files_under(folder, &LYRICS_EXTENSIONS)?)?;
+#[derive(Args)]
+struct Query {
+    /// The index
+    index: PathBuf,
+    /// A recording; its first 30 s of singing are used
+    #[arg(required_unless_present = "text")]
+    audio: Option<PathBuf>,
+    /// Typed words instead of a recording
+    #[arg(long, conflicts_with = "audio")]
+    text: Option<String>,
+    /// Count the words in common, as the paper does
+    #[arg(long)]
+    bag_of_words: bool,
+    /// The most rows, up to 200
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    top: usize,
+    /// Add the matching line to each row
+    #[arg(long)]
+    lines: bool,
+}
+
+fn build_index(folder: &Path, add_to: Option<&Path>, output: &Path) -> Result<()> {
+    // Comparing the output with every input takes long, and only such a name can lead to one.
+    if has_extension(output, &LYRICS_EXTENSIONS) || output.is_symlink() {
+        protect_inputs(&[Some(output)], &files_under(folder, &LYRICS_EXTENSIONS)?)?;
     }
-    let mut index = add_to.map(Index::load).transpose()?.unwrap_or_default();
-    let (added, left_out) = index.add_folder(folder)?;
-    left_out.into_iter().for_each(|error| note(format_args!("warning: left out {error}")));
+    check_extension(Some(output), Content::Model)?;
+    let mut added = Index::default();
+    let (count, left_out) = added.add_folder(folder)?;
+    for error in left_out {
+        note(format_args!("warning: left out {error}"));
+    }
     ensure!(
-        added > 0,
+        count > 0,
         "{}: there are no lyrics in it; name a folder of .txt or .lrc files",
         folder.display()
     );
+
+    // The old index is read only now, under the lock, so that it has what overlapping runs have added meanwhile.
+    let _lock = UpdateLock::acquire(output)?;
+    let mut index = match add_to {
+        Some(path) => load(path)?,
+        None => Index::default(),
+    };
+    index.merge(added)?;
     Ok(index.save(output)?)
 }
 
-/// `None` if nobody sings.
-fn find(
-    index: &Index,
-    audio: Option<PathBuf>,
-    text: Option<String>,
-    bag_of_words: bool,
-) -> Result<Option<Vec<Match>>, cantus::Error> {
-    let Some(audio) = audio.map(Recording::from) else {
-        let text = Lyrics::try_from(Vec::from_iter(cantus::lyrics::Line::new(&text.unwrap_or_default())))?;
-        return Ok(Some(match bag_of_words {
-            true => index.query_words(text.words().map(|word| &*word.text)),
-            false => index.query_text(&text, &cantus::pronouncer(cantus::language_of(&text)?)?)?,
-        }));
-    };
-    if !bag_of_words {
-        return audio.read(|input| Searcher::new()?.query(index, input));
-    }
-    let transcript = audio.read(|input| Transcriber::new()?.transcribe(input))?;
-    Ok((!transcript.passages.is_empty())
-        .then(|| index.query_words(transcript.tokens().map(|token| &*token.text))))
-}
-
-fn perform(task: Task, output: Option<&Path>) -> Result<()> {
-    match task {
-        Task::Index { folder, add_to } => index(&folder, add_to.as_deref(), required(output)?),
-        Task::Query { index, audio, text, bag_of_words, top, lines } => {
-            protect_inputs(&[output], &audio.iter().chain([&index]).collect::<Vec<_>>())?;
-            let found = find(&Index::load(&index)?, audio, text, bag_of_words)?;
-            match &found {
-                None => note("there is no singing in the query"),
-                Some(matches) if matches.is_empty() => note("no lyrics in the index match the query"),
-                Some(_) => {}
-            }
-            let row = |Match { name, score, line }| {
-                format!(
-                    "{}\t{score:.3}{}\n",
-                    path_cell(&name),
-                    if lines { format!("\t{}", cell(&line)) } else { String::new() }
-                )
-            };
-            deliver(output, found.into_iter().flatten().take(top).map(row).collect::<String>().as_bytes())
+impl Query {
+    fn typed(&self, index: &Index) -> Result<Vec<Match>> {
+        // One line as it stands: a query has no tags or titles to pass over.
+        let line = self
+            .text
+            .as_deref()
+            .and_then(Line::new)
+            .context("--text has no words; type some of the lyrics")?;
+        let text = Lyrics::try_from(vec![line])?;
+        if self.bag_of_words {
+            return Ok(index.query_words(text.words().map(|word| word.text.as_str())));
         }
+        let pronouncer = cantus::pronouncer(cantus::language_of(&text)?)?;
+        Ok(index.query_text(&text, &pronouncer)?)
+    }
+
+    /// `None` if nobody sings.
+    fn sung(&self, index: &Index, audio: &AudioFile) -> Result<Option<Vec<Match>>> {
+        if !self.bag_of_words {
+            return audio.read(|input| Searcher::new()?.query(index, input));
+        }
+        let transcript = audio.read(|input| Transcriber::new()?.transcribe(input))?;
+        if transcript.passages.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(index.query_words(transcript.tokens().map(|token| token.text.as_str()))))
+    }
+
+    fn rows(&self, matches: &[Match]) -> Vec<u8> {
+        let mut rows = Vec::new();
+        for found in matches.iter().take(self.top) {
+            rows.extend(path_cell_bytes(found.locate()));
+            rows.extend(format!("\t{:.3}", found.score).bytes());
+            if self.lines {
+                rows.extend(format!("\t{}", cell(&found.line)).bytes());
+            }
+            rows.push(b'\n');
+        }
+        rows
+    }
+
+    fn answer(&self, output: Option<&Path>) -> Result<()> {
+        let inputs: Vec<&PathBuf> = self.audio.iter().chain([&self.index]).collect();
+        protect_inputs(&[output], &inputs)?;
+        check_extension(output, Content::Tsv)?;
+        let index = load(&self.index)?;
+        let found = match &self.audio {
+            Some(path) => self.sung(&index, &AudioFile::open(path)?)?,
+            None => Some(self.typed(&index)?),
+        };
+        let Some(matches) = found else {
+            note("there is no singing in the query");
+            return deliver(output, b"");
+        };
+        if matches.is_empty() {
+            note("no lyrics in the index match the query");
+        }
+        deliver(output, &self.rows(&matches))
     }
 }
 
 fn main() -> ExitCode {
     let Arguments { task, common } = Arguments::parse();
-    common.run(|| perform(task, common.output.as_deref()))
+    let output = common.output.as_deref();
+    common.run(|| match task {
+        Task::Index { folder, add_to } => build_index(&folder, add_to.as_deref(), required(output)?),
+        Task::Query(query) => query.answer(output),
+    })
 }
