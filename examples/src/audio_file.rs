@@ -75,8 +75,15 @@ impl AudioFile {
 
     /// Prints the warning for damage, unless there is none or it has been printed.
     pub fn warn(&self, damage: &[Damage]) {
-        if let Some(summary) = Damage::summary(damage) {
-            self.warning.call_once(|| note(format_args!("warning: {}: {summary}", self.path.display())));
+        if !damage.is_empty() {
+            self.warning.call_once(|| warn_of_damage(&self.path, damage));
         }
+    }
+}
+
+/// Prints one warning for all the damage in a file, if it has any.
+pub fn warn_of_damage(path: &Path, damage: &[Damage]) {
+    if let Some(summary) = Damage::summary(damage) {
+        note(format_args!("warning: {}: {summary}", path.display()));
     }
 }

@@ -12,8 +12,8 @@ mod input;
 mod output;
 mod stems;
 
-pub use self::audio_file::AudioFile;
-pub use self::cells::{cell, path_cell};
+pub use self::audio_file::{AudioFile, warn_of_damage};
+pub use self::cells::{cell, path_cell, path_cell_bytes};
 pub use self::common::{Common, Preset, Report, note};
 pub use self::extension::{Content, check_extension, report_format, timed_format};
 pub use self::identify::*;

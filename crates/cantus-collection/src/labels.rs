@@ -3,76 +3,75 @@
 use std::path::Path;
 
 use cantus::detect::{Segment, Segments};
-use cantus_lyrics::{MAX_TEXT_BYTES, decode_text, lines, parse_time};
 
 use crate::Error;
-use crate::files::read_with;
+use crate::numbers::{ColumnNames, NumberTable, START, named_column};
+use crate::table::Row;
+use crate::text::read_text;
 
-const VOCAL: [&str; 10] = ["vocal", "vocals", "voice", "voiced", "sing", "singing", "sung", "v", "1", ""];
-const INSTRUMENTAL: [&str; 13] = [
-    "instrumental",
-    "instrumentals",
-    "instrument",
-    "instruments",
-    "music",
-    "nosing",
-    "novocal",
-    "nonvocal",
-    "novoice",
-    "nonvoice",
-    "silence",
-    "i",
-    "0",
-];
+const END: ColumnNames = &["end", "stop", "offset"];
+const LABEL: ColumnNames = &["label", "class"];
 
 /// Whether a label or a folder's name means singing; `None` if it means neither.
 pub(crate) fn is_vocal(label: &str) -> Option<bool> {
-    let plain: String =
-        label.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    (VOCAL.contains(&&*plain) || INSTRUMENTAL.contains(&&*plain)).then(|| VOCAL.contains(&&*plain))
+    let letters: String = label.chars().filter(|letter| letter.is_alphanumeric()).collect();
+    match letters.to_lowercase().as_str() {
+        "vocal" | "vocals" | "voice" | "voiced" | "sing" | "singing" | "sung" | "v" | "1" => Some(true),
+        "instrumental" | "instrumentals" | "instrument" | "instruments" | "music" | "silence" | "i" | "0" => {
+            Some(false)
+        }
+        "nosing" | "novocal" | "nonvocal" | "novoice" | "nonvoice" => Some(false),
+        _ => None,
+    }
 }
 
-fn seconds(field: &str) -> Option<f64> {
-    parse_time(field).or_else(|| field.parse().ok().filter(|seconds| (0.0..f64::MAX).contains(seconds)))
-}
-
-/// Reads rows of start, end and label, apart by tabs, semicolons, spaces or commas. A row without a label is
-/// vocal. A title and a header are passed over, and so are Audacity's point labels and frequency rows.
-pub fn parse_labels(text: &str) -> Result<Segments, Error> {
-    let (mut segments, mut heading) = (Vec::new(), None);
-    for (line, row) in
-        lines(text).filter(|(_, row)| row.contains(char::is_alphanumeric) && !row.starts_with(['\\', '#']))
+/// The field in the label's column. Without such a column it is all but the times, since a label may have spaces.
+fn label_of(row: &Row, table: &NumberTable<2>) -> String {
+    if let Some(column) = table.header.as_ref().and_then(|header| named_column(header, LABEL))
+        && !row.is_unseparated
     {
-        let row = row.replace('"', "");
-        let split = |separator: char| {
-            let mut fields = row.split(separator).map(str::trim).filter(|field| !field.is_empty());
-            Some((seconds(fields.next()?)?, seconds(fields.next()?)?, fields.collect::<String>()))
-        };
-        let problem = |problem: &str| Error::Line { line, problem: problem.into() };
-        match ['\t', ';', ' ', ','].into_iter().find_map(split) {
-            Some((start, end, _)) if end < start => {
-                return Err(problem("it ends before it starts; swap the times"));
-            }
-            Some((start, end, _)) if end == start => {}
-            Some((start, end, label)) => {
-                let vocal = is_vocal(&label).ok_or_else(|| {
-                    problem("the label is neither vocal nor instrumental; use one of those")
-                })?;
-                segments.push(Segment { start, end, vocal });
-            }
-            None if segments.is_empty() && !row.starts_with(char::is_numeric) => heading = Some(line),
-            None => return Err(problem("expected a start and an end in seconds, and a label")),
-        }
+        return row.field(column).into();
     }
-    match heading.filter(|_| segments.is_empty()) {
-        Some(line) => {
-            Err(Error::Line { line, problem: "expected a start and an end in seconds, and a label".into() })
+    let others = (0..row.fields.len()).filter(|column| !table.columns.contains(column));
+    others.map(|column| row.field(column)).collect::<Vec<_>>().join(" ").trim().into()
+}
+
+/// Reads rows of start, end and label, apart by tabs, semicolons, spaces or commas. A row without a label is vocal.
+/// A title and a header are passed over, and so are Audacity's point labels and frequency rows.
+///
+/// ```
+/// let segments = cantus_collection::parse_labels("0\t4.5\tinstrumental\n4.5\t9\tvocal\n")?;
+/// assert!(segments.0[1].vocal);
+/// # Ok::<(), cantus_collection::Error>(())
+/// ```
+///
+/// # Errors
+/// A row lacks its times, ends before it starts, or has an unknown label. The error names the line.
+pub fn parse_labels(text: &str) -> Result<Segments, Error> {
+    const EXPECTED: &str = "a start and an end in seconds, and a label";
+    let table = NumberTable::new(text, [START, END], EXPECTED);
+    let segments = table.read(|[start, end], row| {
+        if start < 0.0 {
+            return Err(Error::NotNumbers(EXPECTED));
         }
-        None => Ok(Segments(segments)),
-    }
+        if end < start {
+            return Err(Error::ReversedTimes);
+        }
+        if end == start {
+            return Ok(None);
+        }
+        let label = label_of(row, &table);
+        let is_unlabelled = !label.contains(char::is_alphanumeric);
+        let vocal = is_unlabelled || is_vocal(&label).ok_or(Error::UnknownLabel(label))?;
+        Ok(Some(Segment { start, end, vocal }))
+    })?;
+    Ok(Segments(segments.into_iter().flatten().collect()))
 }
 
 /// Reads a file, as [`parse_labels`] does.
+///
+/// # Errors
+/// As [`parse_labels`], or the file cannot be read as text. The error names it.
 pub fn read_labels(path: impl AsRef<Path>) -> Result<Segments, Error> {
-    read_with(path.as_ref(), MAX_TEXT_BYTES, |bytes| parse_labels(&decode_text(bytes, MAX_TEXT_BYTES)?))
+    read_text(path.as_ref(), parse_labels)
 }

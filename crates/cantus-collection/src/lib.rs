@@ -1,17 +1,21 @@
 #![doc = include_str!("../README.md")]
 
-mod files;
+mod album;
+mod error;
 mod labels;
 mod list;
 mod material;
+mod names;
+mod numbers;
 pub mod score;
+mod table;
+mod text;
 
-use cantus::{Error, Lyrics, Recording};
-use cantus_math::parallel;
-
+pub use album::{Album, Song};
 pub use cantus_lyrics::LYRICS_EXTENSIONS;
 pub use cantus_store::{files_in, files_under, has_extension};
-pub use files::AUDIO_EXTENSIONS;
+pub use error::Error;
 pub use labels::{parse_labels, read_labels};
 pub use list::{ListRow, parse_list, read_list};
 pub use material::{Labelled, labelled_files};
+pub use names::AUDIO_EXTENSIONS;

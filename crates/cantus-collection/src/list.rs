@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cantus_lyrics::{MAX_TEXT_BYTES, decode_text, fold};
+use cantus::Recording;
+use cantus_lyrics::fold;
+use cantus_store::has_extension;
 
-use crate::files::read_with;
-use crate::{Error, Recording};
+use crate::table::{Dialect, Row, Table};
+use crate::text::read_text;
+use crate::{AUDIO_EXTENSIONS, Error};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
 const PATH_NAMES: [&str; 5] = ["path", "file", "filename", "audio", "recording"];
 const LABEL_NAMES: [&str; 7] = ["label", "labels", "class", "singer", "language", "lyrics", "text"];
-/// The header is looked for in this many rows.
-const TOP: usize = 20;
 
 /// A row of a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,109 +28,143 @@ pub struct ListRow {
     line: usize,
 }
 
+/// Windows's backslashes work everywhere.
+fn beside(list: &Path, path: &str) -> PathBuf {
+    list.parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"))
+}
+
 impl ListRow {
     /// The file, with this row to blame for its errors.
     pub fn recording(&self) -> Recording<'static> {
         Recording::Listed { path: self.path.clone(), list: self.list.clone(), line: self.line }
     }
 
-    /// A path in the list, found from the list's folder. Windows's backslashes work everywhere.
+    /// A path in the list, found from the list's folder.
     pub fn beside_list(&self, path: &str) -> PathBuf {
-        self.list.parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"))
+        beside(&self.list, path)
     }
 
-    /// Names the list and the line in an error.
-    pub fn blamed(&self, error: impl ToString) -> Error {
-        Error::Line { line: self.line, problem: error.to_string() }.in_file(&self.list)
+    /// Names the list and the line in an error, which stays its source.
+    pub fn blamed(&self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        Error::Line { line: self.line, cause: error.into() }.in_file(&self.list)
     }
 }
 
-/// The rows that have anything in them, with their line numbers.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
-    let reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .flexible(true)
-        .has_headers(false)
-        .from_reader(text.as_bytes());
-    let row = |record: csv::StringRecord| {
-        let fields: Vec<String> = record.iter().map(|field| field.trim().trim_matches('"').into()).collect();
-        let line = record.position().map_or(0, |position| position.line() as usize);
-        fields.iter().any(|field| !field.is_empty()).then_some((line, fields))
-    };
-    reader.into_records().flatten().filter_map(row)
+/// Where a list has its data.
+struct Layout {
+    first_line: usize,
+    width: usize,
+    path: usize,
+    label: usize,
+    extra: Option<usize>,
 }
 
-fn column(fields: &[String], names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| fields.iter().position(|field| field.eq_ignore_ascii_case(name)))
+fn column(header: &Row, names: &[&str]) -> Option<usize> {
+    names.iter().find_map(|name| header.fields.iter().position(|field| field.eq_ignore_ascii_case(name)))
 }
 
-/// The rows of a list's text, whose files need not exist. `list` is where it lies.
-pub fn parse_list(text: &str, list: &Path, extra: Option<&str>) -> Result<Vec<ListRow>, Error> {
-    // An empty line becomes a space, since the reader would not count it.
-    let text = text.replace("\r\n", "\n");
-    let text: String =
-        text.split(['\r', '\n']).flat_map(|line| [if line.is_empty() { " " } else { line }, "\n"]).collect();
-    let tops = || {
-        SEPARATORS
-            .into_iter()
-            .flat_map(|separator| records(&text, separator).take(TOP).map(move |row| (separator, row)))
-    };
-    let header = |(separator, (line, fields)): (u8, (usize, Vec<String>))| {
-        let columns = [column(&fields, &PATH_NAMES)?, column(&fields, &LABEL_NAMES)?];
-        Some((separator, line, columns, extra.and_then(|name| column(&fields, &[name]))))
-    };
-    let first_row = |(separator, (line, fields)): (u8, (usize, Vec<String>))| {
-        let is_file = |field: &String| crate::has_extension(field.as_ref(), &crate::AUDIO_EXTENSIONS);
-        (fields.len() > 1 && is_file(&fields[0])).then_some((separator, line - 1, [0, 1], None))
-    };
-    let layout =
-        tops().find_map(header).or_else(|| tops().filter_map(first_row).min_by_key(|layout| layout.1));
-    let (separator, last_heading, [path, label], extra_column) = layout.ok_or_else(|| {
-        Error::Training("it has no columns path and label; begin it with the row path,label".into())
-    })?;
-    if let Some(name) = extra.filter(|_| extra_column.is_none()) {
-        return Err(Error::Training(format!("it has no column {name}; add it to the header")));
+impl Layout {
+    fn from_header(row: &Row, extra: Option<&str>) -> Option<Self> {
+        Some(Self {
+            first_line: row.line + 1,
+            width: row.fields.len(),
+            path: column(row, &PATH_NAMES)?,
+            label: column(row, &LABEL_NAMES)?,
+            extra: extra.and_then(|name| column(row, &[name])),
+        })
     }
-    let (list, mut spellings, mut rows) = (Arc::<Path>::from(list), HashMap::new(), Vec::new());
-    let width = records(&text, separator)
-        .find(|(line, _)| *line >= last_heading.max(1))
-        .map_or(2, |row| row.1.len().max(2));
-    for (line, fields) in records(&text, separator).filter(|(line, _)| *line > last_heading) {
-        let field = |column: usize| {
-            fields
-                .get(column)
-                .map_or(String::new(), |field| field.split_whitespace().collect::<Vec<_>>().join(" "))
-        };
-        let mut spelled = |text: String| spellings.entry(fold(&text)).or_insert(text).clone();
-        let (label, extra) = (spelled(field(label)), spelled(extra_column.map(field).unwrap_or_default()));
-        let mut row = ListRow { path: PathBuf::new(), label, extra, list: list.clone(), line };
-        if row.label.is_empty() || field(path).is_empty() {
-            return Err(row.blamed("a row needs a path and a label; fill it in or remove it"));
-        } else if fields.iter().skip(width).any(|field| !field.is_empty()) {
-            return Err(row.blamed(
-                "it has more fields than the header; put quotes around one that holds the separator",
-            ));
+
+    /// Without a header, the data begins at the first row that begins with an audio file.
+    fn from_first_row(row: &Row) -> Option<Self> {
+        let is_data = row.fields.len() > 1 && has_extension(row.field(0).as_ref(), &AUDIO_EXTENSIONS);
+        is_data.then_some(Self {
+            first_line: row.line,
+            width: row.fields.len(),
+            path: 0,
+            label: 1,
+            extra: None,
+        })
+    }
+
+    fn of(table: &Table, extra: Option<&str>) -> Result<Self, Error> {
+        let top = table.top_rows();
+        let by_header = top.iter().find_map(|row| Self::from_header(row, extra));
+        let layout =
+            by_header.or_else(|| top.iter().find_map(Self::from_first_row)).ok_or(Error::NoHeader)?;
+        match extra {
+            Some(name) if layout.extra.is_none() => Err(Error::NoColumn(name.into())),
+            _ => Ok(layout),
         }
-        row.path = row.beside_list(&fields[path]);
-        rows.push(row);
+    }
+
+    fn check(&self, row: &Row) -> Result<(), Error> {
+        if row.field(self.path).is_empty() || row.field(self.label).is_empty() {
+            Err(Error::EmptyField)
+        } else if row.fields.iter().skip(self.width).any(|field| !field.is_empty()) {
+            Err(Error::SurplusField)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Gives labels that differ only in letter case or spacing the spelling of the first.
+#[derive(Default)]
+struct Spellings(HashMap<String, String>);
+
+impl Spellings {
+    fn unify(&mut self, label: &str) -> String {
+        let label = label.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.0.entry(fold(&label)).or_insert(label).clone()
+    }
+}
+
+/// The rows of a list's text, whose files need not exist. `list` is where it lies. The [crate's page](crate) has an
+/// example.
+///
+/// # Errors
+/// A column is missing, there are no rows, or a row has an empty or surplus field or an open quote.
+pub fn parse_list(text: &str, list: &Path, extra: Option<&str>) -> Result<Vec<ListRow>, Error> {
+    let fits = |row: &Row| Layout::from_header(row, None).is_some() || Layout::from_first_row(row).is_some();
+    let table = Table::new(text, Dialect::Names, fits);
+    if let Some(line) = table.open_quote() {
+        return Err(Error::OpenQuote.on_line(line));
+    }
+    let layout = Layout::of(&table, extra)?;
+    let list = Arc::<Path>::from(list);
+    let mut spellings = Spellings::default();
+    let mut rows = Vec::new();
+    for row in table.rows().filter(|row| row.line >= layout.first_line) {
+        layout.check(&row).map_err(|error| error.on_line(row.line))?;
+        rows.push(ListRow {
+            path: beside(&list, row.field(layout.path)),
+            label: spellings.unify(row.field(layout.label)),
+            extra: spellings.unify(layout.extra.map_or("", |column| row.field(column))),
+            list: list.clone(),
+            line: row.line,
+        });
     }
     if rows.is_empty() {
-        Err(Error::Training("it lists no files; add a row for each recording".into()))
-    } else {
-        Ok(rows)
+        return Err(Error::NoRows);
     }
+    Ok(rows)
 }
 
 /// Reads a list with the columns `path` and `label`, and `extra` if given, in any order and letter case, apart by
-/// commas, semicolons, tabs or bars. Without a header, they are the first two. Every file must exist.
+/// commas, semicolons, tabs or bars. Without a header, they are the first two.
+///
+/// # Errors
+/// As [`parse_list`], or the list cannot be read as text, or one of its files does not exist.
 pub fn read_list(list: impl AsRef<Path>, extra: Option<&str>) -> Result<Vec<ListRow>, Error> {
     let list = list.as_ref();
-    let rows = read_with(list, MAX_TEXT_BYTES, |bytes| {
-        parse_list(&decode_text(bytes, MAX_TEXT_BYTES)?, list, extra)
-    })?;
-    match rows.iter().find(|row| !row.path.is_file()) {
-        Some(row) => Err(row
-            .blamed(format!("there is no file {}; paths count from the list's folder", row.path.display()))),
-        None => Ok(rows),
+    let rows = read_text(list, |text| parse_list(text, list, extra))?;
+    for row in &rows {
+        if row.path.is_dir() {
+            return Err(row.blamed(cantus_store::Error::IsFolder.in_file(&row.path)));
+        }
+        if !row.path.is_file() {
+            return Err(row.blamed(Error::NoListedFile(row.path.clone())));
+        }
     }
+    Ok(rows)
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::adapt::{AdaptationParams, Pass, Sung};
-use cantus::{Aligner, Error, Listener, Lyrics, Stored, Transcriber};
+use cantus::{Aligner, Listener, Lyrics, Stored, Transcriber};
 use cantus_collection::{LYRICS_EXTENSIONS, ListRow};
 use cantus_examples::{Common, Preset, protect_inputs, required, training_list};
 use clap::Parser;
@@ -56,17 +56,17 @@ fn adapt(arguments: &Arguments) -> Result<()> {
     let transcriber = rows.iter().any(|row| row.label == "?").then(Transcriber::new).transpose()?;
     let prepare = |row: &ListRow| {
         if let Some(transcriber) = transcriber.as_ref().filter(|_| row.label == "?") {
-            return Sung::decoded(&row.recording(), transcriber);
+            return Ok(Sung::decoded(&row.recording(), transcriber)?);
         }
         let lyrics = lyrics_file(row).map_or_else(|| Ok(Lyrics::parse(&row.label)?), cantus::read_lyrics);
         let lyrics = lyrics.map_err(|error| row.blamed(error))?;
-        Sung::with_lyrics(
+        Ok(Sung::with_lyrics(
             &row.recording(),
             &lyrics,
             &Aligner::with_model(listener.clone(), cantus::language_of(&lyrics)?)?,
-        )
+        )?)
     };
-    let singing: Vec<Sung> = rows.par_iter().map(prepare).collect::<Result<_, Error>>()?;
+    let singing: Vec<Sung> = rows.par_iter().map(prepare).collect::<Result<_>>()?;
     let fit =
         |model, singing: &[&Sung]| params.fit(model, singing).map_err(|error| error.in_file(&arguments.list));
     let common = fit(&base, &singing.iter().collect::<Vec<_>>())?;

@@ -1,104 +1,101 @@
 //! Finds the estimate that belongs to each reference.
 
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use cantus_lyrics::fold;
+use cantus_store::{files_in, has_extension};
 
-use super::{Task, read};
-use crate::{AUDIO_EXTENSIONS, Error, files_in, parse_list};
+use super::task::Task;
+use crate::names::{Namesakes, folded_stem};
+use crate::{AUDIO_EXTENSIONS, Error};
 
-/// No metric looks further down a ranking.
-const MOST_ANSWERS: usize = 10;
+/// What JamendoLyrics and its baseline put after a song's name, in files with one word to a row.
+const WORD_SUFFIXES: [&str; 2] = [".words", "_align"];
 
-fn stem(path: &Path) -> String {
-    fold(&path.file_stem().unwrap_or_default().to_string_lossy())
+/// The two files of one recording.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pair {
+    /// The right answer.
+    pub reference: PathBuf,
+    /// The prediction.
+    pub estimate: PathBuf,
 }
 
-/// The rows of a list: the file, and its label.
-fn listed(list: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
-    Ok(read::text(list, |text| parse_list(text, list, None))?
-        .into_iter()
-        .map(|row| (row.path, row.label))
-        .collect())
+/// Groups of extensions. The first group that a folder has is used, so that times may lie beside their lyrics.
+fn kinds_of_file(task: Task) -> &'static [&'static [&'static str]] {
+    match task {
+        Task::Separate => &[&AUDIO_EXTENSIONS],
+        Task::Transcribe | Task::Phones => {
+            &[&["txt"], &["lrc", "elrc"], &["srt"], &["vtt"], &["ttml"], &["ass"], &["json"]]
+        }
+        Task::Align => &[
+            &["json"],
+            &["csv", "tsv"],
+            &["textgrid"],
+            &["ttml"],
+            &["ass"],
+            &["vtt"],
+            &["elrc"],
+            &["txt", "lab"],
+            &["lrc"],
+        ],
+        _ => &[&["csv", "tsv"], &["txt", "lab"]],
+    }
 }
 
-/// A path's name without its extension, and then its folders from the inside out.
-fn from_the_end(path: &Path) -> impl Iterator<Item = String> {
-    let folders = path.components().rev().skip(1).take_while(|part| matches!(part, Component::Normal(_)));
-    [stem(path)].into_iter().chain(folders.map(|folder| fold(&folder.as_os_str().to_string_lossy())))
+/// The path without a suffix such as `.words`, if it has one.
+fn without_suffix(path: &Path) -> Option<PathBuf> {
+    let stem = path.file_stem()?.to_str()?;
+    let song = WORD_SUFFIXES.iter().find_map(|suffix| {
+        let (song, end) = stem.split_at_checked(stem.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then_some(song)
+    })?;
+    Some(path.with_file_name(song).with_added_extension(path.extension()?))
 }
 
-/// Whether two paths agree as far as both name folders.
-pub fn same_song(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|path| PathBuf::from(path.replace('\\', "/")));
-    from_the_end(&a).zip(from_the_end(&b)).all(|(a, b)| a == b)
+/// The path that a file would have if it bore only its song's name.
+fn song_path(path: &Path) -> PathBuf {
+    without_suffix(path).unwrap_or_else(|| path.into())
 }
 
-/// For each row of the reference, its label and the estimate's first labels for the same file. Paths may start from
-/// different folders, so two match if no other has a longer end in common with either.
-pub fn matched([reference, estimate]: &[PathBuf; 2]) -> Result<Vec<(String, Vec<String>)>, Error> {
-    // A tree of the paths' ends, in which each node knows the rows below it.
-    let (rows, mut children, mut below) = (listed(estimate)?, HashMap::new(), vec![Vec::new()]);
-    for (row, (path, _)) in rows.iter().enumerate() {
-        let mut node = 0;
-        for part in from_the_end(path) {
-            node = *children.entry((node, part)).or_insert(below.len());
-            below.resize(below.len().max(node + 1), Vec::new());
-            if below[node].len() < MOST_ANSWERS {
-                below[node].push(row);
-            }
+/// Where a song has `NAME.txt` and `NAME.words.txt`, times are in the second, and a transcript is the first.
+fn one_for_each_song(task: Task, files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_preferred = |path: &PathBuf| without_suffix(path).is_some() == (task == Task::Align);
+    let (mut chosen, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_preferred);
+    let songs: HashSet<_> = chosen.iter().map(|path| folded_stem(&song_path(path))).collect();
+    chosen.extend(others.into_iter().filter(|path| !songs.contains(&folded_stem(&song_path(path)))));
+    chosen.sort();
+    chosen
+}
+
+fn files_of(task: Task, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let kinds = kinds_of_file(task);
+    let mut files = files_in(folder, &kinds.concat())?;
+    // A data set's table of contents.
+    files.retain(|path| folded_stem(path) != "index");
+    let kind = kinds.iter().find(|kind| files.iter().any(|path| has_extension(path, kind)));
+    let kind = kind.ok_or_else(|| Error::NothingToScore.in_file(folder))?;
+    files.retain(|path| has_extension(path, kind));
+    Ok(one_for_each_song(task, files))
+}
+
+/// Pairs two files with each other, or the files of two folders by their names. [`Scorer`](super::Scorer) has an
+/// example.
+///
+/// # Errors
+/// A folder cannot be read or has no files for the task, or a reference has no estimate.
+pub fn pairs(task: Task, reference: &Path, estimate: &Path) -> Result<Vec<Pair>, Error> {
+    if !reference.is_dir() {
+        return Ok(vec![Pair { reference: reference.into(), estimate: estimate.into() }]);
+    }
+    let references = files_of(task, reference)?;
+    let estimates = Namesakes::by_alias(files_of(task, estimate)?, song_path);
+    let mut pairs = Vec::new();
+    for reference in references {
+        match estimates.closest(&song_path(&reference)) {
+            Some(found) => pairs.push(Pair { reference, estimate: found.clone() }),
+            None => return Err(Error::NoEstimate(estimate.into()).in_file(reference)),
         }
     }
-    let (mut wanted, mut claims) = (Vec::new(), vec![0; rows.len()]);
-    for (path, label) in listed(reference)? {
-        let descend = |node: usize, part| children.get(&(node, part)).copied().ok_or(node);
-        let (Ok(node) | Err(node)) = from_the_end(&path).try_fold(0, descend);
-        // Along a path, the deeper node has the higher number.
-        below[node].iter().for_each(|&row| claims[row] = node.max(claims[row]));
-        wanted.push((label, node));
-    }
-    let answers = |(label, node): (String, usize)| {
-        let own = below[node].iter().filter(|&&row| claims[row] == node);
-        (label, own.map(|&row| rows[row].1.clone()).collect())
-    };
-    Ok(wanted.into_iter().map(answers).collect())
-}
-
-impl Task {
-    /// The reference and the estimate of each recording. In folders, every reference needs an estimate of its name.
-    pub fn pairs(self, reference: &Path, estimate: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
-        if !reference.is_dir() {
-            return Ok(vec![[reference.into(), estimate.into()]]);
-        }
-        // The first kind that a folder has is used, so that times may lie beside their lyrics.
-        let kinds: &[&[&str]] = match self {
-            Self::Separate => &[&AUDIO_EXTENSIONS],
-            Self::Transcribe | Self::Phones => &[&["txt"], &["lrc"]],
-            _ => &[&["json"], &["csv", "tsv"], &["txt", "lab"]],
-        };
-        let files = |folder: &Path| -> Result<Vec<PathBuf>, Error> {
-            let all = kinds.iter().map(|kind| files_in(folder, kind)).collect::<Result<Vec<_>, _>>()?;
-            let found = all
-                .into_iter()
-                .map(|files| files.into_iter().filter(|file| stem(file) != "index").collect::<Vec<_>>())
-                .find(|files| !files.is_empty());
-            found.ok_or_else(|| {
-                Error::Labels("there are no files for this task in it; check the folder".into())
-                    .in_file(folder)
-            })
-        };
-        let name = |path: &Path| stem(path).trim_end_matches(".words").trim_end_matches("_align").to_owned();
-        let estimates: HashMap<String, PathBuf> =
-            files(estimate)?.into_iter().map(|path| (name(&path), path)).collect();
-        let pair = |path: PathBuf| match estimates.get(&name(&path)) {
-            Some(other) => Ok([path, other.clone()]),
-            None => Err(Error::Labels(format!(
-                "it has no estimate; add one of its name to {}",
-                estimate.display()
-            ))
-            .in_file(path)),
-        };
-        files(reference)?.into_iter().map(pair).collect()
-    }
+    Ok(pairs)
 }

@@ -1,75 +1,71 @@
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+//! Aligns every song of a folder.
 
-use anyhow::{Result, anyhow, bail, ensure};
-use cantus_collection::{AUDIO_EXTENSIONS, files_in};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use cantus_collection::Album;
 use cantus_examples::note;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use crate::Job;
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+/// Returns what the user should be told.
+fn align_one(job: &Job, album: &Album, recording: &Path, results: &Path) -> Result<Vec<String>> {
+    let song = album.song(recording, results, job.format.extension())?;
+    ensure!(
+        job.arguments.overwrite || !song.result.exists(),
+        "{}: it exists already; pass --overwrite, or another folder with -o",
+        song.result.display()
+    );
+    let mut notes = Vec::new();
+    if song.is_guess {
+        notes.push(format!("{}: its lyrics were taken from {}", recording.display(), song.lyrics.display()));
+    }
+    notes.extend(job.song(recording, &song.lyrics, Some(&song.result))?);
+    Ok(notes)
 }
 
-/// Aligns every song of the folder in parallel, and carries on past those that fail.
+fn make_folder(results: &Path) -> Result<()> {
+    ensure!(
+        !cantus::store::is_standard_stream(results) && (results.is_dir() || !results.exists()),
+        "{}: each song gets a file of its own; name a folder with -o",
+        results.display()
+    );
+    Ok(std::fs::create_dir_all(results)
+        .map_err(|error| cantus::store::Error::from(error).in_file(results))?)
+}
+
+/// Aligns the songs in parallel, and carries on past those that fail.
 pub fn align_all(job: &Job) -> Result<()> {
     let arguments = job.arguments;
-    let folder = arguments.audio.as_path();
     ensure!(
         arguments.pins.is_empty() && arguments.media.is_none(),
         "--pin and --media are for a single song; leave them out for a folder"
     );
-    let songs = files_in(folder, &AUDIO_EXTENSIONS)?;
-    ensure!(
-        !songs.is_empty(),
-        "{}: there are no audio files in it; name a folder of songs and their lyrics",
-        folder.display()
-    );
-    let lyrics_folder = arguments.lyrics.as_deref().unwrap_or(folder);
-    // Later entries win, so a text file goes before an old LRC file.
-    let texts = [files_in(lyrics_folder, &["lrc"])?, files_in(lyrics_folder, &["txt"])?].concat();
-    let lyrics: HashMap<String, PathBuf> = texts.into_iter().map(|path| (stem(&path), path)).collect();
-    let first_of_name: HashMap<String, &PathBuf> =
-        songs.iter().rev().map(|song| (stem(song), song)).collect();
+    let folder = arguments.audio.as_path();
+    let album = Album::open(folder, arguments.lyrics.as_deref().unwrap_or(folder))?;
     let results = arguments.common.output.as_deref().unwrap_or(folder);
-    std::fs::create_dir_all(results).map_err(|error| cantus::Error::Io(error).in_file(results))?;
+    make_folder(results)?;
 
-    let align = |song: &PathBuf| {
-        let output =
-            results.join(song.with_extension(job.format.extension()).file_name().unwrap_or_default());
-        let first = first_of_name[&stem(song)];
-        ensure!(
-            first == song,
-            "{}: its result would replace that of {}; rename one",
-            song.display(),
-            first.display()
-        );
-        ensure!(
-            arguments.overwrite || !output.exists(),
-            "{}: it exists already; pass --overwrite, or another folder with -o",
-            output.display()
-        );
-        let missing =
-            || anyhow!("{}: there are no lyrics for it; add a .txt file of the same name", song.display());
-        job.song(song, lyrics.get(&stem(song)).ok_or_else(missing)?, Some(&output))
-    };
-    let bar = ProgressBar::new(songs.len() as u64)
-        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} songs, {eta} left")?);
-    let has_failed = |song: &&PathBuf| {
-        let outcome = align(song);
+    let total = album.recordings().len();
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} songs, {eta} left")?;
+    let bar = ProgressBar::new(total as u64).with_style(style);
+    let outcomes = album.recordings().iter().par_bridge().map(|recording| {
+        let outcome = align_one(job, &album, recording, results);
         bar.suspend(|| match &outcome {
-            Ok(warning) => warning.iter().for_each(note),
+            Ok(notes) => notes.iter().for_each(note),
             Err(error) => note(format_args!("error: {error}")),
         });
         bar.inc(1);
-        outcome.is_err()
-    };
-    let failed = songs.iter().par_bridge().filter(has_failed).count();
+        outcome
+    });
+    let failed = outcomes.filter(Result::is_err).count();
     bar.finish_and_clear();
-    if failed > 0 {
-        bail!("{failed} of {} songs were not aligned; the others are in {}", songs.len(), results.display());
-    }
+    ensure!(
+        failed == 0,
+        "{failed} of {total} songs were not aligned; the others are in {}",
+        results.display()
+    );
     Ok(())
 }
