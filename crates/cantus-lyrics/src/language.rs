@@ -1,3 +1,5 @@
+//! The languages that can be pronounced.
+
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -26,6 +28,16 @@ impl Language {
         self.names()[0]
     }
 
+    /// The name in English.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::English => "English",
+            Self::Spanish => "Spanish",
+            Self::French => "French",
+            Self::German => "German",
+        }
+    }
+
     fn names(self) -> &'static [&'static str] {
         match self {
             Self::English => &["en", "eng", "english"],
@@ -41,7 +53,8 @@ impl std::str::FromStr for Language {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        let (name, _region) = text.split_once(['-', '_']).unwrap_or((text, ""));
+        let name = name.trim().to_lowercase();
         let known = Self::ALL.into_iter().find(|language| language.names().contains(&name.as_str()));
         known.ok_or_else(|| Error::Language(text.into()))
     }

@@ -1,14 +1,26 @@
+//! Lyrics without times: lines of words.
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, decode_text, parse};
+use crate::Error;
+use crate::text::plain_word;
 
 /// The most words in one text: more than three hours of fast rap.
 pub const MAX_WORDS: usize = 60_000;
 /// The most characters in a word.
 pub const MAX_WORD_LENGTH: usize = 200;
 
+pub(crate) const TOO_MANY_WORDS: Error = Error::TooLong { limit: MAX_WORDS, what: "words" };
+
+/// The unsung prior of a line that nothing speaks against. Set by judgement.
+const ORDINARY_PRIOR: f32 = 0.01;
+/// The unsung prior from which a line is left out where there is no audio to ask. It is above a half because losing
+/// a sung line is worse than keeping a stray one.
+const LEFT_OUT_PRIOR: f32 = 0.75;
+
 /// A space-separated token with a letter or a digit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Word {
     /// As typed.
     pub text: String,
@@ -18,10 +30,17 @@ pub struct Word {
     pub backing: bool,
 }
 
-/// A line that is sung.
+impl Word {
+    /// Its [`plain_word`].
+    pub fn plain(&self) -> String {
+        plain_word(&self.text)
+    }
+}
+
+/// A line that could be sung.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Line {
-    /// As typed, without time stamps, tags and repeat marks, and with single spaces.
+    /// As typed, without markup and with single spaces.
     pub text: String,
     /// At least one.
     pub words: Vec<Word>,
@@ -35,12 +54,76 @@ pub struct Line {
     pub stamp: Option<f64>,
 }
 
+impl Line {
+    /// Splits a line into words, taking nothing in it for markup. `None` if it has no words.
+    ///
+    /// ```
+    /// let line = cantus_lyrics::Line::new("Stay — (oh, stay)").unwrap();
+    /// assert_eq!(line.words.len(), 3);
+    /// assert!(line.words[2].backing);
+    /// ```
+    pub fn new(text: &str) -> Option<Self> {
+        let tokens: Vec<&str> = text
+            .split(|letter: char| letter.is_whitespace() || letter.is_control())
+            .filter(|token| !token.is_empty())
+            .collect();
+        let mut words: Vec<Word> = Vec::new();
+        let mut depth = 0;
+        for &token in &tokens {
+            if let Some(first_letter) = token.find(char::is_alphanumeric) {
+                let backing = depth + opened_brackets(&token[..first_letter]) > 0;
+                words.push(Word { text: token.into(), sung: token.into(), backing });
+            } else if token == "&"
+                && let Some(before) = words.last_mut()
+                && !before.sung.ends_with('&')
+            {
+                before.sung.push('&');
+            }
+            depth = (depth + opened_brackets(token)).max(0);
+        }
+        if words.is_empty() {
+            return None;
+        }
+        let text = tokens.join(" ");
+        Some(Self { text, words, stanza: 0, unsung_prior: ORDINARY_PRIOR, voice: None, stamp: None })
+    }
+
+    /// Whether a program that has no audio to ask should take the line as sung: its unsung prior is under 0.75.
+    pub fn is_probably_sung(&self) -> bool {
+        self.unsung_prior < LEFT_OUT_PRIOR
+    }
+
+    /// Adds a reason to think the line unsung, which alone would make that `probability` likely (a noisy OR).
+    pub(crate) fn doubt(&mut self, probability: f32) {
+        /// The audio can always overrule the text.
+        const HIGHEST_PRIOR: f32 = 0.99;
+        let sung = (1.0 - self.unsung_prior) * (1.0 - probability);
+        if probability > 0.0 {
+            self.unsung_prior = (1.0 - sung).min(HIGHEST_PRIOR);
+        }
+    }
+}
+
+/// How many more brackets the text opens than it closes.
+fn opened_brackets(text: &str) -> isize {
+    let change = |byte: u8| match byte {
+        b'(' | b'[' => 1,
+        b')' | b']' => -1,
+        _ => 0,
+    };
+    text.bytes().map(change).sum()
+}
+
 /// The lines of a song in the order they are sung, with every repeat written out.
 ///
+/// Titles, credits and adverts are among the lines, with a high [`Line::unsung_prior`].
+///
 /// ```
-/// let lyrics = cantus_lyrics::Lyrics::parse("[Chorus]\nRow your boat (x2)\n\n[Verse]\nMerrily\n\n[Chorus]")?;
-/// assert_eq!(lyrics.lines().len(), 5);
-/// assert_eq!(lyrics.lines()[4].text, "Row your boat");
+/// use cantus_lyrics::Lyrics;
+///
+/// let lyrics = Lyrics::parse("Title: Row\n[Chorus]\nRow your boat (x2)\n\n[Verse]\nMerrily\n\n[Chorus]")?;
+/// assert_eq!(lyrics.lines().len(), 6);
+/// assert_eq!(lyrics.probably_sung().lines()[4].text, "Row your boat");
 /// # Ok::<(), cantus_lyrics::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,21 +132,27 @@ pub struct Lyrics {
     lines: Vec<Line>,
 }
 
+/// Fails with [`Error::NoWords`] or [`Error::TooLong`].
 impl TryFrom<Vec<Line>> for Lyrics {
     type Error = Error;
 
     fn try_from(lines: Vec<Line>) -> Result<Self, Error> {
         let lyrics = Self { lines };
         if lyrics.lines.is_empty() || lyrics.lines.iter().any(|line| line.words.is_empty()) {
-            Err(Error::NoWords)
-        } else if lyrics.words().count() > MAX_WORDS {
-            Err(Error::TooLong { limit: MAX_WORDS, what: "words" })
-        } else if lyrics.words().any(|word| word.text.chars().count() > MAX_WORD_LENGTH) {
-            Err(Error::TooLong { limit: MAX_WORD_LENGTH, what: "characters in one word" })
-        } else {
-            Ok(lyrics)
+            return Err(Error::NoWords);
         }
+        if lyrics.words().count() > MAX_WORDS {
+            return Err(TOO_MANY_WORDS);
+        }
+        if lyrics.words().any(is_too_long) {
+            return Err(Error::TooLong { limit: MAX_WORD_LENGTH, what: "characters in one word" });
+        }
+        Ok(lyrics)
     }
+}
+
+pub(crate) fn is_too_long(word: &Word) -> bool {
+    word.text.chars().count() > MAX_WORD_LENGTH
 }
 
 impl From<Lyrics> for Vec<Line> {
@@ -73,82 +162,34 @@ impl From<Lyrics> for Vec<Line> {
 }
 
 impl Lyrics {
-    /// Reads lyrics as people paste them: with section tags, repeat marks, a title, or the stamps of an LRC file.
-    pub fn parse(text: &str) -> Result<Self, Error> {
-        parse::sung_lines(text)?.try_into()
-    }
-
-    /// Reads the bytes of a file in UTF-8, or in UTF-16 with its byte-order mark.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::parse(&decode_text(bytes, crate::MAX_TEXT_BYTES)?)
-    }
-
-    /// The lines.
+    /// The lines, sung or not.
     pub fn lines(&self) -> &[Line] {
         &self.lines
-    }
-
-    /// The [plain](Word::plain) words, a line to a line.
-    pub fn to_plain(&self) -> String {
-        self.lines
-            .iter()
-            .map(|line| line.words.iter().map(Word::plain).collect::<Vec<_>>().join(" ") + "\n")
-            .collect()
     }
 
     /// The words of all lines.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         self.lines.iter().flat_map(|line| &line.words)
     }
-}
 
-impl Word {
-    /// Its [`plain_word`].
-    pub fn plain(&self) -> String {
-        plain_word(&self.text)
+    /// The lines that are [probably sung](Line::is_probably_sung), or all of them if none is.
+    pub fn probably_sung(&self) -> Self {
+        Self { lines: self.probably_sung_lines().cloned().collect() }
     }
-}
 
-/// A word in lower case and without the punctuation around it, as language models and searches know it.
-pub fn plain_word(word: &str) -> String {
-    crate::sound::fold(word).trim_matches(|letter: char| !letter.is_alphanumeric()).into()
-}
+    pub(crate) fn probably_sung_lines(&self) -> impl Iterator<Item = &Line> {
+        let keep_all = !self.lines.iter().any(Line::is_probably_sung);
+        self.lines.iter().filter(move |line| keep_all || line.is_probably_sung())
+    }
 
-pub(crate) fn is_word(token: &str) -> bool {
-    token.contains(char::is_alphanumeric)
-}
-
-impl Line {
-    /// Splits a line into words; `None` if it has none.
-    pub fn new(text: &str) -> Option<Self> {
-        let tokens: Vec<&str> = text
-            .split(|letter: char| letter.is_whitespace() || letter.is_control())
-            .filter(|token| !token.is_empty())
-            .collect();
-        let count = |part: &str, brackets: [char; 2]| part.matches(brackets).count() as isize;
-        let opened = |part: &str| count(part, ['(', '[']) - count(part, [')', ']']);
-        let (mut words, mut depth) = (Vec::<Word>::new(), 0);
-        for &token in &tokens {
-            if let Some(first_letter) = token.find(char::is_alphanumeric) {
-                words.push(Word {
-                    text: token.into(),
-                    sung: token.into(),
-                    backing: depth + opened(&token[..first_letter]) > 0,
-                });
-            } else if let Some(before) =
-                words.last_mut().filter(|before| token == "&" && !before.sung.ends_with('&'))
-            {
-                before.sung.push('&');
-            }
-            depth = (depth + opened(token)).max(0);
+    /// The [plain](Word::plain) words that are probably sung, a line to a line.
+    pub fn to_plain(&self) -> String {
+        let mut text = String::new();
+        for line in self.probably_sung_lines() {
+            let words: Vec<String> = line.words.iter().map(Word::plain).collect();
+            text += &words.join(" ");
+            text.push('\n');
         }
-        (!words.is_empty()).then(|| Self {
-            text: tokens.join(" "),
-            words,
-            stanza: 0,
-            unsung_prior: 0.0,
-            voice: None,
-            stamp: None,
-        })
+        text
     }
 }

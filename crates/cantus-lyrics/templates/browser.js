@@ -10,7 +10,7 @@ if (song.textContent) {
   const text = atob(song.textContent);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  player.src = URL.createObjectURL(new Blob([bytes]));
+  player.src = URL.createObjectURL(new Blob([bytes], { type: song.dataset.type }));
 } else if (song.dataset.link) {
   player.src = song.dataset.link;
 } else {

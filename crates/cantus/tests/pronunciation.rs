@@ -85,14 +85,12 @@ fn spanish_french_and_german() {
 #[test]
 fn other_scripts_and_languages_are_refused_by_name_unless_the_user_helps() {
     let pronouncer = cantus::pronouncer(English).unwrap();
-    assert_eq!(
-        pronouncer.pronounce("любовь"),
-        Err(Error::Script { word: "любовь".into(), script: "Cyrillic" })
-    );
-    assert_eq!(
+    let refusal = pronouncer.pronounce("любовь");
+    assert!(matches!(refusal, Err(Error::Script { word, script: "Cyrillic" }) if word == "любовь"));
+    assert!(matches!(
         ["FR", "en-GB", "ja"].map(str::parse),
-        [Ok(French), Ok(English), Err(Error::Language("ja".into()))]
-    );
+        [Ok(French), Ok(English), Err(Error::Language(_))]
+    ));
     let helped = pronouncer.with_dictionary(Dictionary::parse("사랑 S AA R AA NG\nlive L AY V").unwrap());
     assert_eq!(
         ["사랑!", "Live"].map(|word| helped.pronounce(word).unwrap()),

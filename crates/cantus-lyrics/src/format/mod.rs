@@ -1,136 +1,122 @@
-//! Writes timed lyrics. Each writer keeps the lyrics from being read as its own markup.
+//! Reads and writes timed lyrics.
+//!
+//! Each format's file holds its reader and its writer. Writers take a line apart with [`pieces`] and keep its text
+//! from being read as markup with [`escape`]; readers put a line together with [`builder`] and undo those escapes.
 
+mod ass;
+mod builder;
+mod clock;
+mod cues;
+mod escape;
 mod json;
-mod lrc;
+pub(crate) mod lrc;
+mod names;
 mod page;
-mod subtitles;
+mod pieces;
 mod textgrid;
+mod ttml;
 mod ultrastar;
 
-use std::path::Path;
-
+pub use self::names::Format;
 pub use self::page::Media;
+pub use self::pieces::Detail;
+use crate::text::{self, MAX_TEXT_BYTES, decode_text};
 use crate::{Error, TimedLyrics};
 
-/// A file format for timed lyrics.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub enum Format {
-    /// LRC with a time for each line.
-    #[default]
-    Lrc,
-    /// Enhanced LRC, with a time for each word.
-    EnhancedLrc,
-    /// Advanced SubStation Alpha with `\k` karaoke tags.
-    Ass,
-    /// SubRip, a cue for each line.
-    Srt,
-    /// WebVTT with a time for each word.
-    WebVtt,
-    /// TTML with a span for each word.
-    Ttml,
-    /// A Praat TextGrid with tiers of lines, words and phones.
-    TextGrid,
-    /// JSON with lines, words, confidences and the mismatch flag.
-    Json,
-    /// The song browser, a self-contained web page. [`TimedLyrics::to_page`] puts the song in it.
-    Html,
-    /// An UltraStar song file. [`TimedLyrics::to_ultrastar`] gives its notes their pitches.
-    UltraStar,
-}
-
 impl Format {
-    /// All of them.
-    pub const ALL: [Self; 10] = [
-        Self::Lrc,
-        Self::EnhancedLrc,
-        Self::Ass,
-        Self::Srt,
-        Self::WebVtt,
-        Self::Ttml,
-        Self::TextGrid,
-        Self::Json,
-        Self::Html,
-        Self::UltraStar,
-    ];
-
-    fn names(self) -> &'static [&'static str] {
-        match self {
-            Self::Lrc => &["lrc"],
-            Self::EnhancedLrc => &["elrc", "enhanced-lrc"],
-            Self::Ass => &["ass", "ssa"],
-            Self::Srt => &["srt"],
-            Self::WebVtt => &["vtt", "webvtt"],
-            Self::Ttml => &["ttml", "dfxp"],
-            Self::TextGrid => &["TextGrid"],
-            Self::Json => &["json"],
-            Self::Html => &["html", "htm"],
-            Self::UltraStar => &["ultrastar"],
+    /// The timed format that a text is in, if any. Both kinds of LRC are [`Format::Lrc`].
+    pub fn of_text(text: &str) -> Option<Self> {
+        let text = text::trim(text);
+        let any_line = |test: fn(&str) -> bool| text::lines(text).any(|(_, line)| test(line));
+        if json::is_json(text) {
+            Some(Self::Json)
+        } else if ttml::is_ttml(text) {
+            Some(Self::Ttml)
+        } else if text.starts_with(cues::WEBVTT_SIGNATURE) {
+            Some(Self::WebVtt)
+        } else if text.starts_with(textgrid::SIGNATURE) {
+            Some(Self::TextGrid)
+        } else if text.starts_with('#') && any_line(ultrastar::is_note) {
+            Some(Self::UltraStar)
+        } else if text.contains("Dialogue:") && any_line(ass::is_event) {
+            Some(Self::Ass)
+        } else if text.contains("-->") && any_line(cues::is_timing) {
+            Some(Self::Srt)
+        } else if text.contains('[') && any_line(lrc::is_stamped) {
+            Some(Self::Lrc)
+        } else {
+            None
         }
-    }
-
-    /// The usual file extension. Players look for enhanced LRC under `lrc` too.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::EnhancedLrc => "lrc",
-            Self::UltraStar => "txt",
-            _ => self.names()[0],
-        }
-    }
-
-    /// The format that a file's extension names.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        path.extension()?.to_str()?.parse().ok()
-    }
-}
-
-/// Takes a name such as `lrc`, `elrc` or `textgrid`, in any letter case.
-impl std::str::FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let known = Self::ALL
-            .into_iter()
-            .find(|format| format.names().iter().any(|known| known.eq_ignore_ascii_case(name)));
-        known.ok_or_else(|| Error::Format(name.into()))
     }
 }
 
 impl TimedLyrics {
-    /// The text of a file in `format`.
+    /// Reads any format that is written, except the page. The format is told from the content.
+    ///
+    /// ```
+    /// let timed = cantus_lyrics::TimedLyrics::parse("1\n00:00:01,000 --> 00:00:03,500\n<i>Row your boat</i>")?;
+    /// assert_eq!(timed.lines[0].text(), "Row your boat");
+    /// assert_eq!(timed.lines[0].end, 3.5);
+    /// # Ok::<(), cantus_lyrics::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotTimed`] if the text is in no such format; [`Error::Syntax`], [`Error::Xml`] or [`Error::Json`] if it
+    /// breaks its format's rules; [`Error::TooLong`] past 16 MB.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        text::check_size(text)?;
+        Self::parse_as(text, Format::of_text(text).ok_or(Error::NotTimed)?)
+    }
+
+    /// Reads the bytes of a file in UTF-8, or in UTF-16 with its byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`decode_text`] and of [`parse`](Self::parse).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::parse(&decode_text(bytes, MAX_TEXT_BYTES)?)
+    }
+
+    pub(crate) fn parse_as(text: &str, format: Format) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut lyrics = match format {
+            Format::Lrc | Format::EnhancedLrc => lrc::read(text)?,
+            Format::Ass => ass::read(text)?,
+            Format::Srt | Format::WebVtt => cues::read(text)?,
+            Format::Ttml => ttml::read(text)?,
+            Format::TextGrid => textgrid::read(text)?,
+            Format::Json => json::read(text)?,
+            Format::UltraStar => ultrastar::read(text)?,
+            Format::Html => return Err(Error::NotTimed),
+        };
+        if lyrics.duration == 0.0 {
+            lyrics.duration = lyrics.lines.iter().map(|line| line.end).fold(0.0, f64::max);
+        }
+        Ok(lyrics)
+    }
+
+    /// The text of a file in `format`. Only JSON holds the lines that are not sung.
     pub fn to_format(&self, format: Format) -> String {
+        self.to_format_with(format, Detail::Words)
+    }
+
+    /// As [`to_format`](Self::to_format), with a choice between words and syllables in the formats that have one:
+    /// enhanced LRC, ASS, WebVTT, TTML and TextGrid.
+    pub fn to_format_with(&self, format: Format, detail: Detail) -> String {
         match format {
-            Format::Lrc => lrc::write(self, false),
-            Format::EnhancedLrc => lrc::write(self, true),
-            Format::Ass => subtitles::ass(self),
-            Format::Srt => subtitles::srt(self),
-            Format::WebVtt => subtitles::web_vtt(self),
-            Format::Ttml => subtitles::ttml(self),
-            Format::TextGrid => textgrid::write(self),
+            Format::Lrc => lrc::write(self, None),
+            Format::EnhancedLrc => lrc::write(self, Some(detail)),
+            Format::Ass => ass::write(self, detail),
+            Format::Srt => cues::write_srt(self),
+            Format::WebVtt => cues::write_webvtt(self, detail),
+            Format::Ttml => ttml::write(self, detail),
+            Format::TextGrid => textgrid::write(self, detail),
             Format::Json => json::write(self),
-            Format::Html => self.to_page("Lyrics", None),
-            Format::UltraStar => self.to_ultrastar("song.mp3", |_| None),
+            Format::Html => self.to_page(self.metadata.title.as_deref().unwrap_or("Lyrics"), None),
+            Format::UltraStar => {
+                self.to_ultrastar(self.metadata.audio.as_deref().unwrap_or("song.mp3"), |_| None)
+            }
         }
     }
-}
-
-fn hundredths(seconds: f64) -> u64 {
-    (seconds * 100.0).round() as u64
-}
-
-/// Hours, minutes, seconds and hundredths.
-fn clock(seconds: f64) -> [u64; 4] {
-    let total = hundredths(seconds);
-    [total / 360_000, total / 6_000 % 60, total / 100 % 60, total % 100]
-}
-
-/// Has no width. Formats without escapes get it inside whatever would be markup, which then reads as text.
-const WORD_JOINER: char = '\u{2060}';
-
-/// The text on one line, with `replacement` in place of the characters for which it gives one.
-fn escaped(text: &str, replacement: impl Fn(char) -> Option<String>) -> String {
-    let plain = |letter: char| {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { ' ' } else { letter }
-    };
-    text.chars().map(|letter| replacement(letter).unwrap_or_else(|| plain(letter).into())).collect()
 }

@@ -1,10 +1,26 @@
-//! Decision trees from letters to phones, after Black, Lenzo and Pagel (1998).
+//! Grapheme-to-phoneme (G2P) conversion by decision trees, after Black, Lenzo and Pagel (1998).
+//!
+//! Each letter has a tree that asks about the letters around it and answers with none, one or two phones. A word is
+//! sounded from its end, so that a tree can also ask what was chosen for the ending, which governs the vowels before it.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Phone, Pronunciation};
+
+/// A phone's index plus one fits in this many bits, and zero stands for no phone.
+const PHONE_BITS: u16 = 6;
+/// In a context, stands for a sound that is not there.
+const NO_SOUND: u16 = u16::MAX;
+/// The neighbours whose letters a tree may ask about, and those of which it may ask whether they are vowels.
+const LETTER_OFFSETS: [isize; 8] = [-4, -3, -2, -1, 1, 2, 3, 4];
+const VOWEL_OFFSETS: [isize; 5] = [-2, -1, 1, 2, 3];
+/// How many of the following letters' sounds a tree may ask about.
+const LATER_SOUNDS: usize = 3;
+/// Vowels are counted up to these numbers.
+const MOST_VOWELS_BEFORE: usize = 3;
+const MOST_VOWELS_AFTER: usize = 4;
 
 /// The phones of one letter, none to two, packed into a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default, Serialize, Deserialize)]
@@ -13,13 +29,16 @@ pub struct Sound(u16);
 impl Sound {
     /// The sound of the first two `phones`.
     pub fn new(phones: &[Phone]) -> Self {
-        Self(phones.iter().take(2).fold(0, |code, phone| code << 6 | (phone.index() as u16 + 1)))
+        let mut code = 0;
+        for phone in phones.iter().take(2) {
+            code = code << PHONE_BITS | (phone.index() as u16 + 1);
+        }
+        Self(code)
     }
 
     fn phones(self) -> impl Iterator<Item = Phone> {
-        [self.0 >> 6, self.0 & 63]
-            .into_iter()
-            .filter_map(|code| Phone::from_index(usize::from(code).checked_sub(1)?))
+        let codes = [self.0 >> PHONE_BITS, self.0 & ((1 << PHONE_BITS) - 1)];
+        codes.into_iter().filter_map(|code| Phone::from_index(usize::from(code).checked_sub(1)?))
     }
 }
 
@@ -41,6 +60,7 @@ pub enum Node {
 
 /// Pronounces words that no dictionary holds. Letters are sounded from the last to the first.
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[doc(alias = "G2P", alias = "LTS")]
 pub struct LetterToSound {
     /// The tree of each letter.
     pub trees: BTreeMap<char, Vec<Node>>,
@@ -53,27 +73,32 @@ impl LetterToSound {
     /// What a tree may ask about the letter at `index`: the letters around it, which of them are vowels, the
     /// `sounds` already given to later letters, and how many vowels come before and after.
     pub fn context(letters: &[char], index: usize, sounds: &[Sound]) -> [u16; Self::SLOTS] {
-        let is_vowel = |letter: &char| "aeiouyáàâäéèêëíîïóôöúùûü".contains(*letter);
-        let letter = |offset: isize| index.checked_add_signed(offset).and_then(|at| letters.get(at));
-        let later = sounds.get(index + 1..).unwrap_or_default();
-        let vowels_before = letters.iter().take(index).filter(|letter| is_vowel(letter)).take(3).count();
-        let vowels_after =
-            later.iter().flat_map(|sound| sound.phones()).filter(|phone| phone.is_vowel()).take(4).count();
-        let mut facts = [-4, -3, -2, -1, 1, 2, 3, 4]
-            .map(|offset| letter(offset).map_or(0, |&letter| letter as u16))
-            .into_iter()
-            .chain(
-                [-2, -1, 1, 2, 3]
-                    .map(|offset| letter(offset).map_or(0, |letter| 1 + u16::from(is_vowel(letter)))),
-            )
-            .chain([0, 1, 2].map(|ahead| later.get(ahead).map_or(u16::MAX, |sound| sound.0)))
-            .chain([later
-                .iter()
-                .flat_map(|sound| sound.phones())
-                .find(|phone| phone.is_vowel())
-                .map_or(u16::MAX, |vowel| vowel.index() as u16)])
-            .chain([vowels_before as u16, vowels_after as u16]);
-        std::array::from_fn(|_| facts.next().unwrap_or_default())
+        let is_vowel = |letter: char| "aeiouyáàâäéèêëíîïóôöúùûü".contains(letter);
+        let letter_at = |offset: isize| letters.get(index.checked_add_signed(offset)?).copied();
+        let later = &sounds[sounds.len().min(index + 1)..];
+        let later_vowels = || later.iter().flat_map(|sound| sound.phones()).filter(|phone| phone.is_vowel());
+        let earlier_vowels = letters.iter().take(index).filter(|&&letter| is_vowel(letter));
+
+        // The order of the slots is part of the stored trees.
+        let mut context = [0; Self::SLOTS];
+        let mut slot = 0;
+        let mut push = |value: u16| {
+            context[slot] = value;
+            slot += 1;
+        };
+        for offset in LETTER_OFFSETS {
+            push(letter_at(offset).map_or(0, |letter| letter as u16));
+        }
+        for offset in VOWEL_OFFSETS {
+            push(letter_at(offset).map_or(0, |letter| 1 + u16::from(is_vowel(letter))));
+        }
+        for ahead in 0..LATER_SOUNDS {
+            push(later.get(ahead).map_or(NO_SOUND, |sound| sound.0));
+        }
+        push(later_vowels().next().map_or(NO_SOUND, |vowel| vowel.index() as u16));
+        push(earlier_vowels.take(MOST_VOWELS_BEFORE).count() as u16);
+        push(later_vowels().take(MOST_VOWELS_AFTER).count() as u16);
+        context
     }
 
     /// The phones of a lower-case word. Letters without a tree are silent.
@@ -81,16 +106,27 @@ impl LetterToSound {
         let letters: Vec<char> = word.chars().collect();
         let mut sounds = vec![Sound::default(); letters.len()];
         for (index, letter) in letters.iter().enumerate().rev() {
-            let context = Self::context(&letters, index, &sounds);
-            let mut nodes = self.trees.get(letter).map_or(&[][..], Vec::as_slice);
-            while let [Node::Question { slot, value, otherwise }, rest @ ..] = nodes {
-                let yes = context.get(usize::from(*slot)) == Some(value);
-                nodes = if yes { rest } else { rest.get(*otherwise as usize..).unwrap_or_default() };
-            }
-            if let [Node::Leaf(sound), ..] = nodes {
-                sounds[index] = *sound;
+            if let Some(tree) = self.trees.get(letter) {
+                sounds[index] = answer(tree, &Self::context(&letters, index, &sounds));
             }
         }
         sounds.into_iter().flat_map(Sound::phones).collect()
     }
+}
+
+/// Follows a tree to its leaf. A damaged tree that leads nowhere answers with silence.
+fn answer(tree: &[Node], context: &[u16]) -> Sound {
+    let mut position: usize = 0;
+    while let Some(&node) = tree.get(position) {
+        match node {
+            Node::Leaf(sound) => return sound,
+            Node::Question { slot, value, otherwise } => {
+                position += 1;
+                if context.get(usize::from(slot)) != Some(&value) {
+                    position = position.saturating_add(otherwise as usize);
+                }
+            }
+        }
+    }
+    Sound::default()
 }

@@ -15,29 +15,43 @@ pub fn readings(digits: &str, language: Language) -> Vec<String> {
     };
     let one_by_one = digits.bytes().map(digit).collect::<Vec<_>>().join(" ");
     let is_number = digits.len() <= LONGEST_NUMBER && (digits.len() == 1 || !digits.starts_with('0'));
-    let Some(number) = digits.parse().ok().filter(|_| is_number) else { return vec![one_by_one] };
-    let year = match language {
+    let number = match digits.parse() {
+        Ok(number) if is_number => number,
+        _ => return vec![one_by_one],
+    };
+    let mut readings = Vec::from_iter(year(number, language));
+    readings.push(cardinal(number, language));
+    // The form of "one" before a noun.
+    match (number, language) {
+        (1, Language::French) => readings.push("une".into()),
+        (1, Language::Spanish) => readings.push("un".into()),
+        (1, Language::German) => readings.push("ein".into()),
+        _ => {}
+    }
+    // As in "nine one one".
+    if digits.len() == 3 {
+        readings.push(one_by_one);
+    }
+    readings
+}
+
+/// The reading as a year, where that differs from the number's.
+fn year(number: u32, language: Language) -> Option<String> {
+    match language {
         Language::English if (1100..2100).contains(&number) => Num2Words::new(number).year().to_words().ok(),
-        Language::German if (1100..2000).contains(&number) => Some(format!(
-            "{} hundert {}",
-            german(number / 100),
-            if number % 100 > 0 { german(number % 100) } else { String::new() }
-        )),
+        Language::German if (1100..2000).contains(&number) => {
+            Some(followed_by(german(number / 100) + " hundert", number % 100, german))
+        }
         _ => None,
-    };
-    let feminine = match (number, language) {
-        (1, Language::French) => Some("une".into()),
-        (1, Language::Spanish) => Some("un".into()),
-        (1, Language::German) => Some("ein".into()),
-        _ => None,
-    };
-    let spelled_out = (digits.len() == 3).then_some(one_by_one);
-    year.into_iter().chain([cardinal(number, language)]).chain(feminine).chain(spelled_out).collect()
+    }
 }
 
 /// The reading of digits with an ending that makes an ordinal or a decade, such as `21st` or `80s`.
 pub fn with_ending(digits: &str, ending: &str, language: Language) -> Option<String> {
-    let number: u32 = digits.parse().ok().filter(|_| digits.len() <= LONGEST_NUMBER)?;
+    if digits.len() > LONGEST_NUMBER {
+        return None;
+    }
+    let number: u32 = digits.parse().ok()?;
     let ordinal = |lang| Num2Words::new(number).lang(lang).ordinal().to_words().ok();
     match (language, ending) {
         (Language::English, "st" | "nd" | "rd" | "th") => ordinal(Lang::English),
@@ -55,6 +69,7 @@ pub fn with_ending(digits: &str, ending: &str, language: Language) -> Option<Str
 
 /// The word for a sign that is sung beside a number or between words.
 pub fn sign(sign: char, language: Language) -> Option<&'static str> {
+    // In the order of `Language::ALL`.
     let words = match sign {
         '$' => ["dollars", "dólares", "dollars", "dollar"],
         '€' => ["euros", "euros", "euros", "euro"],
@@ -79,12 +94,13 @@ fn cardinal(number: u32, language: Language) -> String {
     }
 }
 
+/// One of the space-separated `words`.
 fn nth(words: &str, index: u32) -> String {
-    words.split(' ').nth(index as usize).unwrap_or_default().into()
+    words.split(' ').nth(index as usize).expect("each list covers its range of numbers").into()
 }
 
 /// `head`, followed by `rest` unless that is zero.
-fn then(head: String, rest: u32, spell: fn(u32) -> String) -> String {
+fn followed_by(head: String, rest: u32, spell: fn(u32) -> String) -> String {
     if rest == 0 { head } else { format!("{head} {}", spell(rest)) }
 }
 
@@ -95,17 +111,17 @@ fn spanish(number: u32) -> String {
     const HUNDREDS: &str = "ciento doscientos trescientos cuatrocientos quinientos seiscientos setecientos ochocientos novecientos";
     match number {
         0..16 => nth(SMALL, number),
-        16..20 => then("dieci".into(), number % 10, spanish),
+        16..20 => followed_by("dieci".into(), number % 10, spanish),
         20 => "veinte".into(),
-        21..30 => then("veinti".into(), number % 10, spanish),
+        21..30 => followed_by("veinti".into(), number % 10, spanish),
         30..100 if number.is_multiple_of(10) => nth(TENS, number / 10 - 3),
-        30..100 => then(nth(TENS, number / 10 - 3) + " y", number % 10, spanish),
+        30..100 => followed_by(nth(TENS, number / 10 - 3) + " y", number % 10, spanish),
         100 => "cien".into(),
-        101..1000 => then(nth(HUNDREDS, number / 100 - 1), number % 100, spanish),
-        1000..2000 => then("mil".into(), number % 1000, spanish),
-        2000..1_000_000 => then(spanish(number / 1000) + " mil", number % 1000, spanish),
-        1_000_000..2_000_000 => then("un millón".into(), number % 1_000_000, spanish),
-        _ => then(spanish(number / 1_000_000) + " millones", number % 1_000_000, spanish),
+        101..1000 => followed_by(nth(HUNDREDS, number / 100 - 1), number % 100, spanish),
+        1000..2000 => followed_by("mil".into(), number % 1000, spanish),
+        2000..1_000_000 => followed_by(spanish(number / 1000) + " mil", number % 1000, spanish),
+        1_000_000..2_000_000 => followed_by("un millón".into(), number % 1_000_000, spanish),
+        _ => followed_by(spanish(number / 1_000_000) + " millones", number % 1_000_000, spanish),
     }
 }
 
@@ -118,11 +134,11 @@ fn german(number: u32) -> String {
         0..20 => nth(SMALL, number),
         20..100 if number.is_multiple_of(10) => nth(TENS, number / 10 - 2),
         20..100 => format!("{} und {}", count(number % 10), nth(TENS, number / 10 - 2)),
-        100..200 => then("hundert".into(), number % 100, german),
-        200..1000 => then(count(number / 100) + " hundert", number % 100, german),
-        1000..2000 => then("tausend".into(), number % 1000, german),
-        2000..1_000_000 => then(count(number / 1000) + " tausend", number % 1000, german),
-        1_000_000..2_000_000 => then("eine million".into(), number % 1_000_000, german),
-        _ => then(count(number / 1_000_000) + " millionen", number % 1_000_000, german),
+        100..200 => followed_by("hundert".into(), number % 100, german),
+        200..1000 => followed_by(count(number / 100) + " hundert", number % 100, german),
+        1000..2000 => followed_by("tausend".into(), number % 1000, german),
+        2000..1_000_000 => followed_by(count(number / 1000) + " tausend", number % 1000, german),
+        1_000_000..2_000_000 => followed_by("eine million".into(), number % 1_000_000, german),
+        _ => followed_by(count(number / 1_000_000) + " millionen", number % 1_000_000, german),
     }
 }

@@ -1,43 +1,27 @@
-//! Reduces a word as typed to the plain words that are sung for it.
+//! Text normalisation: reduces a word as typed to the plain words that are sung for it.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
-use unicode_script::{Script, UnicodeScript};
 
 use super::numbers;
 use crate::Language;
-
-/// Lower case, composed accents, one kind of apostrophe, and no invisible characters.
-pub fn fold(word: &str) -> String {
-    if word.is_ascii() {
-        return word.to_ascii_lowercase().replace('`', "'");
-    }
-    let plain = word.chars().filter_map(|letter| match letter {
-        '’' | '‘' | 'ʼ' | '`' | '´' | '′' => Some('\''),
-        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,
-        other => Some(other),
-    });
-    plain.nfkc().flat_map(char::to_lowercase).collect()
-}
+use crate::text::split_while;
 
 /// Lyrics sites mark their copies with Cyrillic letters that look like Latin ones.
 pub fn without_lookalikes(word: &str) -> String {
-    let latin = |letter| {
-        "аеорсухі".chars().zip("aeopcyxi".chars()).find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1)
+    let latin = |letter: char| match letter {
+        '\u{430}' => 'a',
+        '\u{435}' => 'e',
+        '\u{43e}' => 'o',
+        '\u{440}' => 'p',
+        '\u{441}' => 'c',
+        '\u{443}' => 'y',
+        '\u{445}' => 'x',
+        '\u{456}' => 'i',
+        other => other,
     };
-    if word.contains(|letter: char| letter.is_ascii_alphabetic()) {
-        word.chars().map(latin).collect()
-    } else {
-        word.into()
-    }
-}
-
-/// The first script in `word` other than Latin.
-pub fn foreign_script(word: &str) -> Option<&'static str> {
-    let mut scripts = word.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.script());
-    scripts
-        .find(|script| ![Script::Latin, Script::Common, Script::Inherited].contains(script))
-        .map(Script::full_name)
+    let has_latin = word.contains(|letter: char| letter.is_ascii_alphabetic());
+    if has_latin { word.chars().map(latin).collect() } else { word.into() }
 }
 
 /// Replaces the letters that `is_known` refuses by their nearest plain ones.
@@ -62,20 +46,24 @@ pub fn without_accents(word: &str, is_known: impl Fn(char) -> bool) -> String {
 /// Shortens each run of three or more equal letters to `keep`.
 pub fn without_stretching(word: &str, keep: usize) -> String {
     let letters: Vec<char> = word.chars().collect();
-    letters
-        .chunk_by(|a, b| a == b)
-        .flat_map(|run| &run[..if run.len() > 2 { keep } else { run.len() }])
-        .collect()
+    let mut short = String::with_capacity(word.len());
+    for run in letters.chunk_by(|letter, next| letter == next) {
+        short.extend(if run.len() > 2 { &run[..keep] } else { run });
+    }
+    short
 }
 
-pub fn is_word_character(letter: char) -> bool {
+fn is_word_character(letter: char) -> bool {
     letter.is_alphabetic() || letter == '\''
 }
 
 /// Splits a folded token into what is sung in turn. Each part has one or more readings of plain words.
 pub fn parts(token: &str, language: Language) -> Vec<Vec<String>> {
     let has_digits = token.contains(|letter: char| letter.is_ascii_digit());
-    let (mut parts, mut currency, mut rest) = (Vec::new(), None, token);
+    let mut parts = Vec::new();
+    // A currency's sign stands before the amount, but is sung after it.
+    let mut currency = None;
+    let mut rest = token;
     while let Some(first) = rest.chars().next() {
         if first.is_ascii_digit() {
             let digits = take_number(&mut rest);
@@ -88,9 +76,11 @@ pub fn parts(token: &str, language: Language) -> Vec<Vec<String>> {
                 None => parts.push(numbers::readings(&digits, language)),
             }
         } else if is_word_character(first) {
-            let word;
-            (word, rest) = split_while(rest, is_word_character);
-            parts.extend(word.contains(char::is_alphabetic).then(|| vec![word.to_owned()]));
+            let (word, after) = split_while(rest, is_word_character);
+            if word.contains(char::is_alphabetic) {
+                parts.push(vec![word.to_owned()]);
+            }
+            rest = after;
         } else {
             rest = &rest[first.len_utf8()..];
             let before_digit = rest.starts_with(|letter: char| letter.is_ascii_digit());
@@ -106,10 +96,6 @@ pub fn parts(token: &str, language: Language) -> Vec<Vec<String>> {
     }
     parts.extend(currency);
     parts
-}
-
-fn split_while(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
-    text.split_at(text.find(|letter| !belongs(letter)).unwrap_or(text.len()))
 }
 
 /// Takes digits, with any groups of three that follow a separator.

@@ -1,3 +1,5 @@
+//! The set of phones.
+
 use serde::{Deserialize, Serialize};
 
 /// Vowels come first.
@@ -9,6 +11,12 @@ const NAMES: [&str; Phone::COUNT] = [
 const VOWELS: u8 = 15;
 
 /// One of the 39 ARPAbet phones of CMUdict. The other languages use the nearest of them.
+///
+/// ```
+/// let phone = cantus_lyrics::Phone::from_name("ah0").unwrap();
+/// assert_eq!(phone.name(), "AH");
+/// assert!(phone.is_vowel());
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "&str")]
 pub struct Phone(u8);
@@ -57,11 +65,16 @@ impl Phone {
     }
 }
 
-impl TryFrom<String> for Phone {
-    type Error = String;
+/// A name that is not a phone's.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not one of the phones {names}", names = NAMES.join(" "))]
+pub struct UnknownPhone(String);
 
-    fn try_from(name: String) -> Result<Self, String> {
-        Self::from_name(&name).ok_or_else(|| format!("{name:?} is not one of the phones {}", NAMES.join(" ")))
+impl TryFrom<String> for Phone {
+    type Error = UnknownPhone;
+
+    fn try_from(name: String) -> Result<Self, UnknownPhone> {
+        Self::from_name(&name).ok_or(UnknownPhone(name))
     }
 }
 

@@ -1,0 +1,47 @@
+//! Turns timed lyrics in any format into any other.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use cantus::lyrics::{Detail, MAX_TEXT_BYTES};
+use cantus::{Format, TimedLyrics};
+use cantus_examples::{Common, deliver, protect_inputs};
+use clap::Parser;
+
+/// Turns timed lyrics into another format.
+#[derive(Parser)]
+#[command(name = "cantus-convert", version, after_help = "Example:\n  cantus-convert song.lrc -o song.ttml")]
+struct Arguments {
+    /// LRC, ASS, SRT, WebVTT, TTML, TextGrid, JSON or UltraStar, told from the content; - is standard input
+    timed: PathBuf,
+    /// lrc, elrc, ass, srt, vtt, ttml, textgrid, json, html or ultrastar; by default the output's extension, else lrc
+    #[arg(short, long)]
+    format: Option<String>,
+    /// Give each syllable its own time in elrc, ass, vtt, ttml and textgrid
+    #[arg(long)]
+    syllables: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn in_file(path: &Path) -> impl Fn(cantus::lyrics::Error) -> anyhow::Error {
+    move |error| anyhow!("{}: {error}", path.display())
+}
+
+fn convert(arguments: &Arguments) -> Result<()> {
+    let output = arguments.common.output.as_deref();
+    let named = arguments.format.as_deref().map(str::parse).transpose()?;
+    let format = Format::for_output(named, output).map_err(in_file(output.unwrap_or(Path::new("-"))))?;
+    protect_inputs(&[output], &[&arguments.timed])?;
+
+    let bytes = cantus::store::read(&arguments.timed, MAX_TEXT_BYTES)?;
+    let timed = TimedLyrics::from_bytes(&bytes).map_err(in_file(&arguments.timed))?;
+    let detail = if arguments.syllables { Detail::Syllables } else { Detail::Words };
+    deliver(output, timed.to_format_with(format.unwrap_or_default(), detail).as_bytes())
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| convert(&arguments))
+}
