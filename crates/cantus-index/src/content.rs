@@ -19,6 +19,7 @@ pub struct Entry {
 pub struct Song {
     pub name: String,
     /// Indices into [`Content::vocabulary`]; at least one.
+    #[serde(with = "crate::packed")]
     pub words: Vec<u32>,
     /// The number of words in each line.
     pub line_lengths: Vec<u32>,

@@ -7,6 +7,7 @@ mod error;
 mod folder;
 mod index;
 mod merge;
+mod packed;
 mod query;
 mod shortlist;
 mod text;
