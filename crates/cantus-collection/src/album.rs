@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use cantus_lyrics::LYRICS_EXTENSIONS;
 use cantus_store::{files_in, has_extension};
 
 use crate::names::{Namesakes, closest};
 use crate::{AUDIO_EXTENSIONS, Error};
-
-/// In order of preference. A text file comes first, since the others may be earlier results.
-const LYRICS_BY_PREFERENCE: [&str; 8] = ["txt", "lrc", "srt", "vtt", "ass", "ssa", "ttml", "dfxp"];
 
 /// The songs of a folder, and the lyrics files that have their names.
 ///
@@ -59,7 +57,7 @@ impl Album {
         }
         Ok(Self {
             recordings_by_name: Namesakes::new(recordings.clone(), &AUDIO_EXTENSIONS),
-            lyrics_by_name: Namesakes::new(files_in(lyrics, &LYRICS_BY_PREFERENCE)?, &LYRICS_BY_PREFERENCE),
+            lyrics_by_name: Namesakes::new(files_in(lyrics, &LYRICS_EXTENSIONS)?, &LYRICS_EXTENSIONS),
             recordings,
         })
     }

@@ -10,6 +10,9 @@ const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// The rows that decide the separator and hold the header.
 const TOP_ROWS: usize = 50;
 
+/// How the cells begin in which a spreadsheet's formula failed. They look like comments, but stand for lost data.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+
 /// What a table mostly holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -74,8 +77,7 @@ fn with_plain_lines(text: &str, dialect: Dialect) -> String {
     let mut plain = String::with_capacity(text.len());
     for line in text.split("\r\n").flat_map(|part| part.split(['\r', '\n'])) {
         let is_numbers = dialect == Dialect::Numbers;
-        let is_comment = is_numbers && line.trim_start().starts_with(['#', '\\']);
-        if line.is_empty() || is_comment {
+        if line.is_empty() || (is_numbers && is_comment(line)) {
             plain.push(' ');
         } else if is_numbers && line.matches('"').count() % 2 == 1 {
             plain.push_str(&line.replace('"', " "));
@@ -85,6 +87,18 @@ fn with_plain_lines(text: &str, dialect: Dialect) -> String {
         plain.push('\n');
     }
     plain
+}
+
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with(['#', '\\']) && !SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error))
+}
+
+/// Whether spaces alone part a line's fields. In `1.5, 2` they only follow another separator.
+fn is_spaced(line: &str) -> bool {
+    let mut before_separators =
+        line.split_whitespace().filter_map(|token| token.strip_suffix([',', ';', '|']));
+    !before_separators.any(|text| text.is_empty() || text.ends_with(char::is_numeric))
 }
 
 fn trimmed(field: &str) -> String {
@@ -100,7 +114,7 @@ fn rows(text: &str, dialect: Dialect, separator: u8) -> impl Iterator<Item = Row
     // A flexible reader of valid UTF-8 in memory has no errors.
     reader.into_records().flatten().filter_map(move |record| {
         let is_unseparated = record.len() == 1;
-        let fields: Vec<String> = if is_unseparated && dialect == Dialect::Numbers {
+        let fields: Vec<String> = if is_unseparated && dialect == Dialect::Numbers && is_spaced(&record[0]) {
             record[0].split_whitespace().map(trimmed).collect()
         } else {
             record.iter().map(trimmed).collect()

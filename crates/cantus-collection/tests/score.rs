@@ -39,11 +39,30 @@ fn onsets_read_alike_in_every_form() {
         "word\tstart\n\"Hello\t1.5\n1999\t2\nstart\t3.25",
         "Word onsets\nend;Word_Start\n1,9;1,5\n3;2\n4;3,25",
         "start\n1,5\n2\n3,25",
+        "1.5, 1.9\n2, 3\n3.25, 4",
+        "# start end\n1.5 ; 1.9\n2 ; 3\n3.25 ; 4",
+        "[00:01.50]<00:01.50>Row <00:02.00>your <00:03.25>boat<00:04.00>",
         r#"{"lines": [{"sung": false, "words": [{"start": 0}]}, {"words": [{"start": 1.5}, {"start": 2}, {"start": 3.25}]}]}"#,
     ] {
         assert_figure(&score(Task::Align, "1.5\n2\n4", estimate).unwrap(), "mean_error", 0.25);
     }
     assert!(score(Task::Align, "1\n2", "1,5\n2,25").unwrap_err().to_string().contains("one number or two"));
+}
+
+#[test]
+fn missing_times_are_refused() {
+    for (estimate, problem) in [("[00:01.00]Row your", "no times for its words"), ("1\n#DIV/0!\n2", "line 2")]
+    {
+        let message = score(Task::Align, "1\n2", estimate).unwrap_err().to_string();
+        assert!(message.contains(problem), "{message}");
+    }
+}
+
+#[test]
+fn the_stamps_of_a_timed_transcript_are_not_words() {
+    for estimate in ["[00:01.00]Row your boat", "1\n00:00:01,000 --> 00:00:03,000\nRow your boat"] {
+        assert_figure(&score(Task::Transcribe, "row your boat", estimate).unwrap(), "error_rate", 0.0);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Scores the onsets of words.
 
 use cantus_eval::onset_errors;
+use cantus_lyrics::{Format, TimedLyrics};
 use serde::Deserialize;
 
 use super::figures::Figures;
@@ -33,9 +34,20 @@ fn json_onsets(text: &str) -> Result<Vec<f64>, Error> {
     Ok(sung_lines.flat_map(|line| &line.words).filter_map(|word| word.start).collect())
 }
 
+fn timed_onsets(timed: &TimedLyrics) -> Result<Vec<f64>, Error> {
+    let onsets: Vec<f64> = timed.sung_lines().flat_map(|line| &line.words).map(|word| word.start).collect();
+    if onsets.is_empty() {
+        return Err(Error::NoWordTimes);
+    }
+    Ok(onsets)
+}
+
 fn parse_onsets(text: &str) -> Result<Vec<f64>, Error> {
     if text.trim_start().starts_with('{') {
         return json_onsets(text);
+    }
+    if Format::of_text(text).is_some() {
+        return timed_onsets(&TimedLyrics::parse(text)?);
     }
     NumberTable::new(text, [START], "a start time in seconds").read(|[onset], _| Ok(onset))
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use cantus_eval::{Edits, lyrics_words};
-use cantus_lyrics::{Language, Line, Lyrics, Phone, language_of};
-use cantus_store::has_extension;
+use cantus_lyrics::{Format, Language, Line, Lyrics, Phone, TimedLyrics, language_of};
 
 use super::figures::Figures;
 use super::pairing::Pair;
@@ -14,10 +13,14 @@ use crate::text::read_text;
 /// The lines of a reference from which its language is told.
 const LANGUAGE_LINES: usize = 200;
 
-/// Plain text is taken as it stands. The parser of pasted lyrics would drop or repeat some of it.
+/// The sung lines of timed lyrics, or plain text as it stands. The parser of pasted lyrics would drop or repeat some
+/// of that.
 fn read_transcript(path: &Path) -> Result<String, Error> {
     read_text(path, |text| {
-        if has_extension(path, &["lrc"]) { Ok(Lyrics::parse(text)?.to_plain()) } else { Ok(text.into()) }
+        if Format::of_text(text).is_none() {
+            return Ok(text.into());
+        }
+        Ok(TimedLyrics::parse(text)?.sung_lines().map(|line| line.text() + "\n").collect())
     })
 }
 
