@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 from praatio import textgrid
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo"
-MARKUP = r'<script>a</script> {\b1}b\Nc --> "d" &amp;'
+# What the lyrics parser leaves as text, and one format or another would take for markup.
+MARKUP = r'<x>a {\b1}b\Nc --> "d"&e'
 Cue = tuple[float, str]
 
 
@@ -49,10 +50,8 @@ def read_lrc(path: Path) -> list[Cue]:
 
 
 def read_ttml(path: Path) -> list[Cue]:
-    cues = []
-    for line in ElementTree.parse(path).iterfind(".//{http://www.w3.org/ns/ttml}p"):
-        cues += [(seconds(line.attrib["begin"]) + seconds(span.attrib["begin"]), span.text or "") for span in line]
-    return cues
+    spans = ElementTree.parse(path).iterfind(".//{http://www.w3.org/ns/ttml}span")
+    return [(seconds(span.attrib["begin"]), span.text or "") for span in spans]
 
 
 def read_textgrid(path: Path, tier: str) -> list[Cue]:
@@ -71,7 +70,8 @@ def main() -> None:
             return path
 
         song = json.loads(write("json", "json").read_text())["lines"]
-        lines = [(line["start"], line["text"]) for line in song]
+        lines = [(line["start"], line["text"]) for line in song if line.get("sung", True)]
+        assert any(text.endswith(MARKUP) for _, text in lines), lines
         words = [(word["start"], word["text"]) for line in song for word in line["words"]]
         # A span also shows the loose punctuation after its word.
         spans = [(start, f"{text} -->" if text.endswith("Nc") else text) for start, text in words]
