@@ -8,6 +8,7 @@ pub static LEXICONS: [(&str, &[u8]); 4] = [
     ("fr", include_bytes!("../models/fr.lexicon")),
     ("de", include_bytes!("../models/de.lexicon")),
 ];
+
 /// Each language's ISO 639-1 code and its n-gram model of letters.
 pub static LETTERS: [(&str, &[u8]); 4] = [
     ("en", include_bytes!("../models/en.letters")),

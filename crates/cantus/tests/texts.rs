@@ -4,7 +4,7 @@
 mod mutation;
 
 use cantus::lyrics::Dictionary;
-use cantus::{Language, Lyrics, Pin, lm};
+use cantus::{Format, Language, Lyrics, Pin, TimedLyrics, lm};
 
 fn fuzz(name: &str, sample: &str, read: impl Fn(&str)) {
     mutation::fuzz(name, sample.as_bytes(), 1500, |bytes| read(&String::from_utf8_lossy(bytes)));
@@ -16,10 +16,14 @@ fn no_text_panics_or_takes_much_memory() {
     let lyrics = |text: &str| {
         let Ok(lyrics) = Lyrics::parse(text) else { return };
         cantus::language_of(&lyrics).unwrap();
-        pronouncers
-            .iter()
-            .flat_map(|own| lyrics.words().take(40).map(|word| own.pronounce(&word.sung)))
-            .for_each(drop);
+        for pronouncer in &pronouncers {
+            for word in lyrics.words().take(40) {
+                assert_eq!(
+                    pronouncer.pronounce(&word.sung).is_ok(),
+                    pronouncer.check_script(&word.sung).is_ok()
+                );
+            }
+        }
     };
     fuzz(
         "lyrics",
@@ -31,6 +35,19 @@ fn no_text_panics_or_takes_much_memory() {
         "[ar:Me]\n[offset:+20]\n[00:01.50][01:02.00]Row <00:02.10>your boat\n[00:09]\n[00:12.345]Gently",
         lyrics,
     );
+    fuzz(
+        "web page",
+        "<p>1. Ann: [G]Row &amp; row<br>\nG  D7\n<b>Bo:</b> on [Chorus]</p><!-- ad -->3Embed",
+        lyrics,
+    );
+    let timed =
+        TimedLyrics::parse("[ti:Row]\n[00:01.00]v1: Row <00:02.10>your bo<00:02.50>at\n[00:09]v2: on")
+            .unwrap();
+    for format in Format::ALL.into_iter().filter(|&format| format != Format::Html) {
+        fuzz(format.extension(), &timed.to_format(format), |text| {
+            drop(TimedLyrics::parse(text).map(|own| own.to_format(format)));
+        });
+    }
     fuzz("dictionary", ";;; mine\nrow R OW1\nrow(2),R,AW # a quarrel\n", |text| {
         drop(Dictionary::parse(text).map(|own| own.get("row")))
     });

@@ -121,8 +121,8 @@ impl Tokens {
 
 /// A singer's name, unless it is blank. Every line holds a copy, so its length is bounded.
 pub fn voice(name: &str) -> Option<String> {
-    let name: String = name.trim().chars().take(MAX_WORD_LENGTH).collect();
-    (!name.is_empty()).then_some(name)
+    let name = name[..name.floor_char_boundary(MAX_WORD_LENGTH)].trim();
+    (!name.is_empty()).then(|| name.into())
 }
 
 /// Headers that shift times or describe the file itself. They would be wrong in a file that is written anew.

@@ -93,7 +93,9 @@ pub fn is_stamped(line: &str) -> bool {
 /// Takes off the label of a duet's part: `v1:`, or `M:`, `F:` and `D:` for male, female and duet.
 fn split_voice(text: &str) -> Option<(&str, &str)> {
     let (label, after) = split_while(text.trim_start(), |letter| letter.is_ascii_alphanumeric());
-    let is_numbered = label.strip_prefix(['v', 'V']).is_some_and(|number| number.parse::<u16>().is_ok());
+    let is_numbered = label
+        .strip_prefix(['v', 'V'])
+        .is_some_and(|number| number.len() <= 4 && number.parse::<u16>().is_ok());
     (is_numbered || matches!(label, "M" | "F" | "D")).then_some((label, after.strip_prefix(':')?))
 }
 

@@ -13,7 +13,7 @@ const LATER_ROW: f32 = 0.2;
 /// A line without a stamp, among lines that have one.
 const UNSTAMPED: f32 = 0.4;
 /// The first line, if `---` or `===` is under it.
-const UNDERLINED: f32 = 0.4;
+const UNDERLINED: f32 = 0.25;
 /// What a timed file calls unsung, or an opening line that holds the artist's name.
 const KNOWN_UNSUNG: f32 = 0.9;
 

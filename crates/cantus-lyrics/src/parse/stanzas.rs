@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::item::{Item, Kind, Row, Tag};
 use crate::lyrics::TOO_MANY_WORDS;
-use crate::text::comparable;
+use crate::text::{MAX_TEXT_BYTES, comparable};
 use crate::{Error, Line, MAX_WORDS};
 
 /// The probability that a tag which could be sung, such as "Last refrain", is not. Set by judgement.
@@ -148,6 +148,7 @@ struct Section<'a> {
 struct Song<'a> {
     lines: Vec<Line>,
     words: usize,
+    bytes: usize,
     /// The latest of each kind, with and without its number.
     sections: HashMap<(Kind, Option<u32>), Section<'a>>,
 }
@@ -206,7 +207,9 @@ impl<'a> Song<'a> {
 
     fn push(&mut self, line: Line) -> Result<(), Error> {
         self.words += line.words.len();
+        self.bytes += line.text.len();
         self.lines.push(line);
-        if self.words > MAX_WORDS { Err(TOO_MANY_WORDS) } else { Ok(()) }
+        // Repeats multiply punctuation too.
+        if self.words > MAX_WORDS || self.bytes > MAX_TEXT_BYTES { Err(TOO_MANY_WORDS) } else { Ok(()) }
     }
 }

@@ -133,7 +133,8 @@ impl Name {
         } else if ORDINALS.contains(&word) || LINKS.contains(&word) {
             self.is_qualified = true;
         } else {
-            return letters.is_empty();
+            // As in `Chorus No. 2`.
+            return letters.is_empty() || (has_kind && matches!(word, "no" | "nr"));
         }
         true
     }

@@ -8,7 +8,6 @@ use crate::Phone;
 
 const OTHER_VOWEL_COST: u32 = 4;
 const TWO_PHONES_COST: u32 = 2;
-const UNSPELLED_PHONE_COST: u32 = 14;
 const WRONG_LETTER_COST: u32 = 30;
 
 /// Whether a lower-case letter without accents can spell a vowel.
@@ -56,6 +55,11 @@ fn silence_cost(letters: &[char], index: usize) -> u32 {
         'e' => 6,
         _ => 10,
     }
+}
+
+/// The schwa of "people" and "rhythm" has no letter.
+fn unspelled_cost(phone: Phone) -> u32 {
+    if phone.name() == "AH" { 11 } else { 14 }
 }
 
 fn one_phone_cost(letter: char, phone: Phone) -> u32 {
@@ -126,7 +130,7 @@ fn cost_table(letters: &[char], phones: &[Phone]) -> Vec<Vec<Cell>> {
                 offer(1, 2, TWO_PHONES_COST);
             }
             if column > 0 {
-                offer(0, 1, UNSPELLED_PHONE_COST);
+                offer(0, 1, unspelled_cost(phones[column - 1]));
             }
             table[row][column] = best.unwrap_or_default();
         }

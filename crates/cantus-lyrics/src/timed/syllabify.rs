@@ -76,6 +76,11 @@ impl Spelling<'_> {
             let phone = (vowel + 1..next_vowel).find(|&phone| self.places[phone] > hyphen);
             return SyllableStart { phone: phone.unwrap_or(next_vowel), character: hyphen + 1 };
         }
+        // The `n't` of "didn't" is a syllable of its own.
+        let place = self.places[next_vowel];
+        if self.letter(place) == 'n' && matches!(self.letter(place + 1), '\'' | '’') {
+            return SyllableStart { phone: next_vowel, character: place };
+        }
         let phone = self.onset(vowel, next_vowel);
         SyllableStart { phone, character: self.cut_before(phone) }
     }
@@ -133,10 +138,11 @@ impl Spelling<'_> {
         let after = self.letter(place + 1);
         let is_before_silent = place - 1 > self.places[index - 1];
         if self.phones[index].is_vowel() {
-            // As in "a-round" and "flow-er".
+            // As in "a-round", "flow-er" and "a-ho-ra".
             let takes_r = before == 'r' && self.phones[index - 1].name() == "ER";
             let takes_e = before == 'e' && letter == 'r' && is_before_silent;
-            return place - usize::from(takes_r || takes_e);
+            let takes_h = before == 'h' && place == self.places[index - 1] + 2;
+            return place - usize::from(takes_r || takes_e || takes_h);
         }
         let is_spanish_letter = self.language == Language::Spanish && matches!(letter, 'l' | 'r');
         let is_one_letter = is_spanish_letter || (letter == 'l' && self.phones[index].name() == "Y");

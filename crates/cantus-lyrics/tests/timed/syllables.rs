@@ -27,7 +27,7 @@ fn the_shipped_pronunciations_split_words_as_sung() {
             English,
             "some|one be|tween lit|tle qui|et twin|kle won|der a|bove Mo|ther, a|ny|one lone|ly safe|ly sing|ing fin|ger \
              peo|ple a|round flow|er high|er go|ing worn-|out pock|et tax|i un|known some|where beau|ti|ful al|ways \
-             hel|lo sor|ry (for|get) lo|vin’ ra|di|o sis|ter ta|ble night some|thing coun|try na|tion",
+             hel|lo sor|ry (for|get) lo|vin’ ra|di|o sis|ter ta|ble night some|thing coun|try na|tion did|n't",
         ),
         (
             Spanish,

@@ -118,18 +118,18 @@ fn embedded_media_has_its_type() {
 
 #[test]
 fn syllables_can_have_times_of_their_own() {
-    let mut lyrics = timed(&["Mother, fire", "hm"]);
+    let mut lyrics = timed(&["Mother, 7", "hm"]);
     pronounce(&mut lyrics.lines[0].words[0], "M AH DH ER");
-    pronounce(&mut lyrics.lines[0].words[1], "F AY ER AH");
+    pronounce(&mut lyrics.lines[0].words[1], "S EH V AH");
     assert_eq!(
         lyrics.to_ultrastar("Ann - Blue\n.mp3", |seconds| (seconds.start < 61.0).then_some(61.7)),
         "#VERSION:1.0.0\n#TITLE:Blue \n#ARTIST:Ann\n#MP3:Ann - Blue .mp3\n#LANGUAGE:English\n#BPM:1500\n#GAP:0\n\
-         : 5950 20 2 Mo\n: 5970 20 2 ther,\n: 6000 20 2  fi\n: 6020 10 2 r\n: 6030 10 2 e\n- 6040\nF 6250 40 0 hm\nE\n"
+         : 5950 20 2 Mo\n: 5970 20 2 ther,\n: 6000 20 2  7\n: 6020 20 2 ~\n- 6040\nF 6250 40 0 hm\nE\n"
     );
     assert!(
         lyrics
             .to_format_with(Format::Ass, Detail::Syllables)
-            .contains("{\\k20}Mo{\\k20}ther,{\\k10} {\\k20}fi")
+            .contains("{\\k20}Mo{\\k20}ther,{\\k10} {\\k40}7\n")
     );
 }
 

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::tiers::{Grid, Interval, Tier};
 use crate::format::builder;
@@ -11,6 +11,30 @@ const LONGEST_LINE: usize = 12;
 /// What forced aligners write for a pause.
 const PAUSE_LABELS: [&str; 8] = ["sil", "sp", "SIL", "SP", "AP", "<eps>", "<sil>", "<p:>"];
 
+/// What a tier holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Lines,
+    Words,
+    Syllables,
+    Phones,
+    Voices,
+}
+
+impl Role {
+    /// The role that a word in a tier's name stands for.
+    fn named(word: &str) -> Option<Self> {
+        match word.to_lowercase().trim_end_matches('s') {
+            "line" | "phrase" | "sentence" | "utterance" | "lyric" => Some(Self::Lines),
+            "word" | "ort" | "ort-mau" => Some(Self::Words),
+            "syllable" => Some(Self::Syllables),
+            "phone" | "phoneme" | "segment" | "mau" => Some(Self::Phones),
+            "voice" => Some(Self::Voices),
+            _ => None,
+        }
+    }
+}
+
 /// The tiers of one speaker or lane.
 #[derive(Default)]
 struct Layers {
@@ -22,29 +46,29 @@ struct Layers {
 }
 
 impl Layers {
-    /// The layer that a word in a tier's name stands for.
-    fn named(&mut self, word: &str) -> Option<&mut Vec<Interval>> {
-        match word.to_lowercase().trim_end_matches('s') {
-            "line" | "phrase" | "sentence" | "utterance" | "lyric" => Some(&mut self.lines),
-            "word" | "ort" | "ort-mau" => Some(&mut self.words),
-            "syllable" => Some(&mut self.syllables),
-            "phone" | "phoneme" | "segment" | "mau" => Some(&mut self.phones),
-            "voice" => Some(&mut self.voices),
-            _ => None,
+    fn set(&mut self, role: Role, intervals: Vec<Interval>) {
+        match role {
+            Role::Lines => self.lines = intervals,
+            Role::Words => self.words = intervals,
+            Role::Syllables => self.syllables = intervals,
+            Role::Phones => self.phones = intervals,
+            Role::Voices => self.voices = intervals,
         }
     }
 
     fn to_lines(&self) -> Vec<TimedLine> {
         let mut words_of_lines = vec![Vec::new(); self.lines.len()];
         let mut loose_words = Vec::new();
+        let written: HashSet<&str> = self.lines.iter().flat_map(|line| line.text.split(' ')).collect();
         for interval in &self.words {
-            let line = index_around(&self.lines, interval);
-            let is_written =
-                |index: usize| self.lines[index].text.split(' ').any(|token| token == interval.text);
-            if PAUSE_LABELS.contains(&interval.text.as_str()) && !line.is_some_and(is_written) {
+            let text = interval.text.as_str();
+            if PAUSE_LABELS.contains(&text) && !written.contains(text) {
                 continue;
             }
-            line.map_or(&mut loose_words, |index| &mut words_of_lines[index]).push(self.word(interval));
+            match index_around(&self.lines, interval) {
+                Some(index) => words_of_lines[index].push(self.word(interval)),
+                None => loose_words.push(self.word(interval)),
+            }
         }
 
         let mut lines = Vec::new();
@@ -95,29 +119,39 @@ fn within<'a>(intervals: &'a [Interval], outer: &Interval) -> &'a [Interval] {
     &later[..later.partition_point(|interval| middle(interval) < outer.end)]
 }
 
-/// Sorts the tiers by the rest of their names: a lane's number, or a speaker as in `Ann - words`. If no tier is named
-/// for lines or words, each of the others holds a speaker's lines.
-fn layers_by_owner(tiers: Vec<Tier>) -> BTreeMap<String, Layers> {
-    let mut owners: BTreeMap<String, Layers> = BTreeMap::new();
+/// Each tier with its role, and renamed for its owner by the rest of its name: a lane's number, or a speaker as in
+/// `Ann - words`. If no tier is named for lines or words, each of the others holds a speaker's lines.
+fn roles(tiers: Vec<Tier>) -> Vec<(Role, Tier)> {
+    let mut named = Vec::new();
     let mut unnamed = Vec::new();
     for tier in tiers {
         let mut words: Vec<&str> =
             tier.name.split([' ', '_']).filter(|word| !matches!(*word, "" | "-")).collect();
-        let Some(place) = words.iter().rposition(|word| Layers::default().named(word).is_some()) else {
-            unnamed.push(tier);
-            continue;
-        };
-        let kind = words.remove(place);
-        if let Some(layer) = owners.entry(words.join(" ")).or_default().named(kind) {
-            layer.extend(tier.intervals);
+        match words.iter().enumerate().rev().find_map(|(place, word)| Some((place, Role::named(word)?))) {
+            Some((place, role)) => {
+                words.remove(place);
+                named.push((role, Tier { name: words.join(" "), intervals: tier.intervals }));
+            }
+            None => unnamed.push(tier),
         }
     }
-    if owners.values().all(|layers| layers.lines.is_empty() && layers.words.is_empty()) {
-        let is_alone = unnamed.len() == 1;
-        for tier in unnamed {
-            let owner = if is_alone { String::new() } else { tier.name };
-            owners.entry(owner).or_default().lines.extend(tier.intervals);
+    if !named.iter().any(|(role, _)| matches!(role, Role::Lines | Role::Words)) {
+        if let [only] = unnamed.as_mut_slice() {
+            only.name.clear();
         }
+        named.extend(unnamed.into_iter().map(|tier| (Role::Lines, tier)));
+    }
+    named
+}
+
+/// Tiers of one name are told apart by their order.
+fn layers_by_owner(tiers: Vec<Tier>) -> BTreeMap<(String, usize), Layers> {
+    let mut owners: BTreeMap<(String, usize), Layers> = BTreeMap::new();
+    let mut counts: HashMap<(String, Role), usize> = HashMap::new();
+    for (role, tier) in roles(tiers) {
+        let count = counts.entry((tier.name.clone(), role)).or_default();
+        owners.entry((tier.name, *count)).or_default().set(role, tier.intervals);
+        *count += 1;
     }
     owners
 }
@@ -125,7 +159,7 @@ fn layers_by_owner(tiers: Vec<Tier>) -> BTreeMap<String, Layers> {
 pub fn read(text: &str) -> Result<TimedLyrics, Error> {
     let grid = Grid::parse(text)?;
     let mut lines = Vec::new();
-    for (owner, layers) in layers_by_owner(grid.tiers) {
+    for ((owner, _), layers) in layers_by_owner(grid.tiers) {
         let speaker = builder::voice(&owner).filter(|name| name.parse::<usize>().is_err());
         for mut line in layers.to_lines() {
             line.voice = line.voice.or_else(|| speaker.clone());

@@ -139,9 +139,10 @@ impl Values<'_> {
         let name = self.string()?;
         let _start = self.number()?;
         let _end = self.number()?;
-        let mut intervals = Vec::new();
+        let mut intervals: Vec<Interval> = Vec::new();
         for _ in 0..self.number()? as usize {
-            let start = tidy(self.number()?);
+            let reached = intervals.last().map_or(0.0, |before| before.end);
+            let start = tidy(self.number()?).max(reached);
             let end = if has_intervals { tidy(self.number()?).max(start) } else { start };
             let text = self.string()?.trim().to_owned();
             if !text.is_empty() {

@@ -50,7 +50,7 @@ pub fn read(text: &str) -> Result<TimedLyrics, Error> {
 #[derive(Clone, Copy, Default)]
 struct Context<'a> {
     interval: Interval,
-    agent: Option<&'a str>,
+    voice: Option<&'a str>,
     depth: usize,
 }
 
@@ -90,6 +90,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// An agent without a name goes by its identifier.
+    fn name_of(&self, id: &'a str) -> &'a str {
+        self.agents.get(id).copied().unwrap_or(id)
+    }
+
     /// The context within an element, and whether the element has times of its own.
     fn enter(&self, node: Node<'a, '_>, parent: Context<'a>) -> Result<(Context<'a>, bool), Error> {
         if parent.depth == MAX_DEPTH {
@@ -101,7 +106,7 @@ impl<'a> Reader<'a> {
         let own = self.clock.interval(node, parent.interval)?;
         let context = Context {
             interval: own.unwrap_or(Interval { start: parent.interval.start, end: None }),
-            agent: attribute(node, "agent").or(parent.agent),
+            voice: attribute(node, "agent").map(|id| self.name_of(id)).or(parent.voice),
             depth: parent.depth + 1,
         };
         Ok((context, own.is_some()))
@@ -132,7 +137,7 @@ impl<'a> Reader<'a> {
             line.sung = false;
         }
         line.stanza = self.stanza;
-        line.voice = context.agent.and_then(|id| builder::voice(self.agents.get(id).unwrap_or(&id)));
+        line.voice = context.voice.and_then(builder::voice);
         if !line.text().is_empty() {
             self.lyrics.lines.push(line);
         }
