@@ -15,6 +15,11 @@ fn foreign(letter: char) -> Option<Script> {
         .filter(|script| ![Script::Latin, Script::Common, Script::Inherited].contains(script))
 }
 
+/// Whether a character is a letter of another script than Latin.
+pub fn is_foreign(letter: char) -> bool {
+    foreign(letter).is_some()
+}
+
 /// The name of the first script in `text` other than Latin.
 pub fn foreign_script(text: &str) -> Option<&'static str> {
     text.chars().find_map(foreign).map(Script::full_name)

@@ -109,6 +109,8 @@ fn no_pattern_deletes_what_could_be_sung() {
         "Bridge - over the water",
         "R&B; rock & roll",
         "Hmm",
+        "Music: my first love",
+        "Formula x1",
         "Add a dim sum",
     ] {
         for text in
@@ -133,6 +135,7 @@ fn web_markup_is_not_sung() {
             ("<div class=\"a\"><p>d&eacute;j&agrave; <i>vu</i></p><p>a &amp; b</p></div>", "déjà vu/a & b"),
             ("it&amp;#x27;s me&lt;br&gt;you", "it's me/you"),
             ("<!DOCTYPE html><head><title>T</title></head><!-- a --><script>if (a<b) ad()</script>go", "go"),
+            ("it&#146;s", "it’s"),
             ("[b]go[/b] <my-tag x=1>on</my-tag>", "go on"),
             ("[00:01.00]a&amp;b<br>\n[00:02.00]<i>c</i>", "a&b/c"),
         ],
@@ -150,6 +153,7 @@ fn chords_and_verse_numbers_are_not_sung() {
         lines,
         &[
             ("G      Em7    C/G\nAm I blue\nA\nA day\n| F#m7b5 | Bbmaj7 | x2\nend", "Am I blue/A day/end"),
+            ("C G Am F\nup\n[Intro] G C D x2\nA day", "up/A day"),
             ("G C\nup\nD G\ndown\nAm\nround", "up/down/round"),
             ("Do    Sol7   Lam\nLa La La\nIntro: G D7\nend", "La La La/end"),
             ("[G]Twin[Am]kle, [C/G] star [D7]\n[Em]how [Sol]I", "Twinkle, star/how I"),
@@ -174,6 +178,7 @@ fn singers_labels_become_voices() {
             ("[Verse 1: Ann]\nup\nBoth: down\n\n[Chorus]\nround", "Ann=up/Both=down/=round"),
             ("[Chorus]\n[Ann]\nup\n[Bo]\ndown\n\n[Chorus: Cy]", "Ann=up/Bo=down/Cy=up/Cy=down"),
             ("[00:01.00]v1: <00:01.00>up\n[00:02.00]on\n[00:03.00]<00:03.00>F: down", "v1=up/v1=on/F=down"),
+            ("Ann: up\nAnn (spoken): down", "Ann=up/Ann (spoken)=down"),
             ("M: up\nD: down", "M=up/D=down"),
             ("Love: it hurts\nyes\nLove: it hurts", "=Love: it hurts/=yes/=Love: it hurts"),
             ("She said: go\nHe said: no", "=She said: go/=He said: no"),
@@ -236,6 +241,7 @@ fn furniture_is_kept_but_not_taken_for_sung() {
         format!("Words and music by Ann Example\n{SONG}\n\nSubmit Corrections"),
         format!("12 Contributors\nTranslations\nРусский\nEspañol\nAbout a moon. Read More\n\n{SONG}"),
         SONG.replace("fifth", &format!("{advert}fifth")),
+        format!("[The band walks on]\n{SONG} [Key change]"),
         format!("{SONG}You might also like12Embed"),
         format!("[00:00.00] 作词 : Ann Example\n[00:00.00]{SONG}"),
     ] {
@@ -261,6 +267,8 @@ fn translations_under_a_stamp_are_not_taken_for_sung() {
         &[
             ("[00:01]up\n[00:01]arriba\n[00:02]down\n[00:02]abajo", "up/down"),
             ("[00:01]вверх\n[00:01]up\n[00:02]вниз\n[00:02]down", "up/down"),
+            ("[00:01]up / 向上\n[00:02]down (вниз)", "up/down"),
+            ("[00:01]up\n[00:01.01]arriba\n[00:02]down\n[00:02.01]abajo", "up/down"),
             ("[00:01]M: up\n[00:01]F: down", "up/down"),
             ("[00:00]a\n[00:00]b\n[00:00]c\n[00:00]d", "a/b/c/d"),
         ],

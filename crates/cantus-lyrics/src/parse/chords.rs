@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::item::Row;
 use super::repeats::repeat_count;
+use crate::text::comparable;
 
 /// The probability that a lone line such as "A B C" is unsung. Set by judgement.
 const LONE_CHORD_LINE: f32 = 0.25;
@@ -51,7 +52,7 @@ fn is_quality(mut text: &str) -> bool {
             text = rest;
         } else if letter.is_ascii_digit() || "#♯♭+°ºøΔ()*/".contains(letter) {
             text = &text[letter.len_utf8()..];
-        } else if "bM-".contains(letter) && text[1..].starts_with(|next: char| next.is_ascii_digit()) {
+        } else if "bMo-".contains(letter) && text[1..].starts_with(|next: char| next.is_ascii_digit()) {
             text = &text[1..];
         } else {
             return text == "M" && !follows_name;
@@ -82,6 +83,7 @@ fn chord_line(text: &str) -> Option<Certainty> {
     let mut certainty = None;
     let mut first_chord = None;
     let mut is_varied = false;
+    let mut has_minor = false;
     for token in text.split(|letter: char| letter.is_whitespace() || "|-–,".contains(letter)) {
         let bare = token.trim_matches(['(', ')', '[', ']', ':', '%', '/']);
         if bare.chars().all(|letter| letter == '.') {
@@ -90,13 +92,16 @@ fn chord_line(text: &str) -> Option<Certainty> {
         if let Some(own) = chord(bare) {
             certainty = certainty.max(Some(own));
             is_varied |= *first_chord.get_or_insert(bare) != bare;
+            has_minor |= bare.ends_with('m');
         } else if certainty.is_none() || repeat_count(bare).is_none() {
             return None;
         }
     }
     // Chords are spaced out to stand over their syllables.
     let is_laid_out = text.contains("   ") || text.contains(['\t', '|']);
-    certainty.map(|own| if is_laid_out && is_varied { Certainty::Certain } else { own })
+    // Nobody spells a word with "Am" among its letters.
+    let is_progression = certainty == Some(Certainty::Possible) && (has_minor || text.contains("  "));
+    certainty.map(|own| if is_varied && (is_laid_out || is_progression) { Certainty::Certain } else { own })
 }
 
 /// As in `e|--0--3--|`.
@@ -111,7 +116,9 @@ fn split_chord_line(text: &str) -> Option<(&str, Certainty)> {
         return Some(("", certainty));
     }
     let (label, rest) = text.split_at(text.find([':', ']'])? + 1);
-    Some((label, chord_line(rest)?))
+    let certainty = chord_line(rest)?;
+    let is_played = comparable(label).starts_with("intro") && certainty == Certainty::Possible;
+    Some((label, if is_played { Certainty::Certain } else { certainty }))
 }
 
 pub fn remove(rows: &mut Vec<Row>) {

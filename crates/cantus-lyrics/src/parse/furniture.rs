@@ -3,6 +3,7 @@
 //! The probabilities that such a line is unsung are set by judgement. Words are in their [`comparable`] forms.
 
 use super::names::is_names;
+use crate::script::is_mostly_latin;
 use crate::text::comparable;
 
 /// A line that songs hardly have.
@@ -247,11 +248,11 @@ pub fn is_credit_label(key: &str) -> bool {
 pub fn probability(text: &str) -> f32 {
     let key = comparable(text);
     let without_numbers = key.trim_matches(|letter: char| letter.is_ascii_digit() || letter == ' ');
-    let label =
-        text.split_once([':', '：']).map(|(label, _)| label).filter(|label| label.len() <= LONGEST_LABEL);
-    if FURNITURE.contains(&without_numbers) || label.is_some_and(|label| is_credit_label(&comparable(label)))
-    {
+    if FURNITURE.contains(&without_numbers) {
         return CLEAR;
+    }
+    if let Some(probability) = labelled_credit(text) {
+        return probability;
     }
     let ends_like_page =
         [" Lyrics", " Songtext", " Chords", "Read More"].iter().any(|end| text.ends_with(end));
@@ -266,6 +267,20 @@ pub fn probability(text: &str) -> f32 {
         return POSSIBLE;
     }
     credit_sentence(text)
+}
+
+/// "Music: Ann Smith" is a credit, while "Music: my first love" could be either.
+fn labelled_credit(text: &str) -> Option<f32> {
+    let (label, value) = text.split_once([':', '：'])?;
+    if label.len() > LONGEST_LABEL {
+        return None;
+    }
+    let key = comparable(label);
+    let is_sentence = value.trim_start().starts_with(char::is_lowercase) && !value.contains(['.', '/']);
+    if is_sentence && ["music", "words", "song", "date", "key", "year", "release"].contains(&key.as_str()) {
+        return Some(POSSIBLE);
+    }
+    (is_credit_label(&key) || (!is_mostly_latin(label) && is_names(value))).then_some(CLEAR)
 }
 
 /// "Written by Ann Smith" is a credit, while "Written by the stars" could be either.

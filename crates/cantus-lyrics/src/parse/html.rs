@@ -47,7 +47,7 @@ pub fn to_text(text: &str) -> Cow<'_, str> {
             text = without_tags(&text).into();
         }
         if let Cow::Owned(decoded) = decode_html_entities(&text) {
-            text = decoded.into();
+            text = with_windows_punctuation(&decoded).into();
         }
     }
     if text.contains("[/") {
@@ -56,6 +56,18 @@ pub fn to_text(text: &str) -> Cow<'_, str> {
         }
     }
     text
+}
+
+/// HTML reads `&#146;` and its neighbours as Windows-1252 has them, and not as control codes.
+fn with_windows_punctuation(text: &str) -> String {
+    let mut mended = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match u8::try_from(letter) {
+            Ok(byte @ 0x80..=0x9f) => mended += &encoding_rs::WINDOWS_1252.decode(&[byte]).0,
+            _ => mended.push(letter),
+        }
+    }
+    mended
 }
 
 /// The text so far, and the line ends that are due before more of it.

@@ -41,7 +41,8 @@ fn split_label(text: &str) -> Option<(&str, &str)> {
         return None;
     }
     let is_time_or_address = rest.starts_with(|letter: char| letter.is_ascii_digit() || letter == '/');
-    let label = label.trim_matches(['(', ')', '*', '_', ':', '-', ' ', '\u{a0}']);
+    let label = label.trim_matches(['*', '_', ':', '-', ' ', '\u{a0}']);
+    let label = label.strip_prefix('(').map_or(label, |inside| inside.trim_end_matches(')'));
     (!is_time_or_address && label.len() <= LONGEST_LABEL)
         .then(|| (label, rest.trim_start_matches(closing).trim()))
 }
@@ -50,10 +51,15 @@ fn is_part(key: &str) -> bool {
     PARTS.contains(&key) || key.strip_prefix(['v', 'p']).is_some_and(|number| number.parse::<u8>().is_ok())
 }
 
+/// Whether a label is made of names, which a note may follow as in `Ann (spoken)`.
+fn names_people(label: &str) -> bool {
+    is_names(label.split_once(" (").map_or(label, |(names, _)| names))
+}
+
 fn could_be_label(label: &str) -> bool {
     let key = comparable(label);
     let is_one_word = key.starts_with(char::is_alphabetic) && label.chars().all(char::is_alphanumeric);
-    (is_names(label) || is_one_word)
+    (names_people(label) || is_one_word)
         && !is_credit_label(&key)
         && !key.split(' ').any(|word| SENTENCE_WORDS.contains(&word))
 }
@@ -82,7 +88,7 @@ fn singers(items: &[Item]) -> HashSet<String> {
                     first_texts.entry(key.clone()).or_insert(rest);
                     if is_repeat == Some(false) {
                         singers.insert(key);
-                    } else if is_names(label) && !(is_names(rest) && row.stamp.is_some()) {
+                    } else if names_people(label) && !(is_names(rest) && row.stamp.is_some()) {
                         // Credits in an LRC file are names after labels.
                         names.insert(key);
                     }

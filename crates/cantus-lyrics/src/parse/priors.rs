@@ -39,6 +39,8 @@ const SUGGESTED_LINES: usize = 6;
 /// A line of prose has at least this many words, and this many times the song's median.
 const PROSE_WORDS: usize = 18;
 const PROSE_FACTOR: usize = 3;
+/// Stamps this near, in seconds, count as one: some players show only one text for a stamp.
+const SAME_STAMP: f64 = 0.05;
 /// More texts than this under one stamp are not translations: their stamps are wrong.
 const MOST_TRANSLATIONS: usize = 3;
 
@@ -124,10 +126,13 @@ fn doubt_other_scripts(lines: &mut [&mut Line]) {
 /// Of the texts that one voice has under one stamp, the first that is still probably sung is the original.
 fn doubt_translations(lines: &mut [&mut Line]) {
     let mut groups: HashMap<(u64, Option<String>), Vec<usize>> = HashMap::new();
-    for (index, line) in lines.iter().enumerate() {
-        if let Some(stamp) = line.stamp.filter(|_| line.is_probably_sung()) {
-            groups.entry((stamp.to_bits(), line.voice.clone())).or_default().push(index);
+    let mut shared = f64::NEG_INFINITY;
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.is_probably_sung()) {
+        let Some(stamp) = line.stamp else { continue };
+        if (stamp - shared).abs() > SAME_STAMP {
+            shared = stamp;
         }
+        groups.entry((shared.to_bits(), line.voice.clone())).or_default().push(index);
     }
     let stamps = groups.len();
     groups.retain(|_, group| (2..=MOST_TRANSLATIONS).contains(&group.len()));

@@ -67,5 +67,5 @@ fn is_name_or_size(before: &str, mark: &str, count: usize) -> bool {
         ["a", "an", "the", "my", "new", "his", "their"].contains(&comparable(previous).as_str());
     let is_capital = mark.starts_with('X');
     let is_model = is_capital && (is_acronym || follows_article || count > USUAL_REPEATS);
-    is_size || is_model || BRANDS.contains(&comparable(previous).as_str())
+    count == 1 || is_size || is_model || BRANDS.contains(&comparable(previous).as_str())
 }

@@ -4,6 +4,7 @@ use super::item::Row;
 use super::{furniture, html};
 use crate::format::lrc;
 use crate::lyrics::TOO_MANY_WORDS;
+use crate::script::{is_foreign, is_mostly_latin};
 use crate::text::{self, comparable, is_word};
 use crate::{Error, Format, MAX_WORDS, TimedLyrics};
 
@@ -36,7 +37,34 @@ pub fn rows(text: &str) -> Result<Vec<Row>, Error> {
         blanks = if row.text.is_empty() { blanks + 1 } else { 0 };
         blanks <= 2
     });
-    Ok(rows)
+    Ok(split_translations(rows))
+}
+
+/// Some files have each line's translation in another script on the line itself. It gets a row of its own.
+fn split_translations(rows: Vec<Row>) -> Vec<Row> {
+    let translated = rows.iter().filter(|row| translation_start(&row.text).is_some()).count();
+    if 2 * translated <= rows.iter().filter(|row| is_word(&row.text)).count() {
+        return rows;
+    }
+    let mut split = Vec::new();
+    for mut row in rows {
+        let translation = translation_start(&row.text).map(|start| row.text.split_off(start));
+        if translation.is_some() {
+            row.text.truncate(row.text.trim_end_matches([' ', '/', '|', '(', '（', '【', '「']).len());
+        }
+        split.push(row);
+        split.extend(translation.map(|text| Row::new(&text)));
+    }
+    split
+}
+
+/// Where another script begins, in a row that starts in Latin letters and does not return to them.
+fn translation_start(text: &str) -> Option<usize> {
+    let start = text.find(is_foreign)?;
+    let (original, translation) = text.split_at(start);
+    let is_split =
+        is_word(original) && !original.ends_with(char::is_alphabetic) && !is_mostly_latin(translation);
+    is_split.then_some(start)
 }
 
 fn pasted_rows(text: &str) -> Result<Vec<Row>, Error> {
@@ -71,7 +99,8 @@ fn lrc_rows(mut file: lrc::File) -> Vec<Row> {
     let mut worded: Vec<&mut Row> = rows.iter_mut().filter(|row| is_word(&row.text)).collect();
     if 2 * worded.iter().filter(|row| row.stamp.is_some()).count() >= worded.len() {
         let last_stamped = worded.iter().rposition(|row| row.stamp.is_some()).unwrap_or(0);
-        for row in worded[..last_stamped].iter_mut().filter(|row| row.stamp.is_none()) {
+        // The rest of a file that is stamped only in part is sung as usual.
+        for row in worded.iter_mut().take(last_stamped + 2).filter(|row| row.stamp.is_none()) {
             row.doubt = UNSTAMPED;
         }
     }

@@ -116,8 +116,7 @@ pub fn write_out(stanzas: &[Stanza]) -> Result<Vec<Line>, Error> {
             continue;
         }
         // A blank line may stand between a tag and its lines.
-        let can_head =
-            !tag.is_order && !tag.is_trailing && (tag.kind.comes_back() || tag.kind == Kind::Outro);
+        let can_head = !tag.is_order && !tag.is_trailing && tag.kind.comes_back();
         let following = stanzas.peek().copied().filter(|next| can_head && next.tag.is_none());
         if let Some(earlier) = song.section_meant_by(tag, following) {
             let first = song.lines.len();

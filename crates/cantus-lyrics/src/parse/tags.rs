@@ -7,6 +7,10 @@ use crate::text::{comparable, is_word};
 
 /// The probability that a row which reads like a tag, but could be sung, is unsung. Set by judgement.
 const TAG_LIKE: f32 = 0.5;
+/// The same for words in square brackets that name no section.
+const ASIDE: f32 = 0.85;
+/// A row in square brackets with at least this many words could be a sung line.
+const LEAST_SUNG_WORDS: usize = 4;
 /// The most bytes in a section's name.
 const LONGEST_NAME: usize = 48;
 
@@ -34,12 +38,14 @@ const KINDS: [(Kind, &[&str]); 9] = [
             "spoken",
             "rap",
             "fade",
+            "drop",
+            "music",
         ],
     ),
 ];
 /// Names that are also ordinary words, and so need brackets, a colon or an instrument to be a tag.
-const ALSO_SUNG: [&str; 9] =
-    ["solo", "break", "breakdown", "riff", "rap", "fade", "spoken", "ending", "vers"];
+const ALSO_SUNG: [&str; 11] =
+    ["drop", "music", "solo", "break", "breakdown", "riff", "rap", "fade", "spoken", "ending", "vers"];
 /// Words that say which section is meant.
 const ORDINALS: [&str; 18] = [
     "first", "second", "third", "fourth", "last", "final", "1st", "2nd", "3rd", "4th", "erste", "zweite",
@@ -179,7 +185,13 @@ fn bracketed(inside: &str, open: char, is_alone: bool) -> Option<Tag> {
         '[' => {
             let (text, times) = split_repeat(inside);
             let voice = is_names(text.trim_end_matches(':')).then(|| text.trim().into());
-            Some(Tag { times: times.unwrap_or(1), voice, ..Tag::new(Kind::Note) })
+            let could_be_sung = voice.is_none() && text.split_whitespace().count() >= LEAST_SUNG_WORDS;
+            Some(Tag {
+                times: times.unwrap_or(1),
+                voice,
+                text: could_be_sung.then(|| text.into()),
+                ..Tag::new(Kind::Note)
+            })
         }
         '{' => chordpro_directive(inside),
         _ => None,
@@ -247,6 +259,12 @@ fn split_trailing_tag(text: &str) -> Option<(&str, Tag)> {
     Some((text[..start].trim_end(), Tag { is_trailing: true, ..tag }))
 }
 
+/// Takes off the end of a row what looks like a tag that is not known, such as `[Key change]`.
+fn split_aside(text: &str) -> Option<(&str, &str)> {
+    let (before, inside) = text.strip_suffix(']')?.rsplit_once('[')?;
+    (is_word(before) && inside.starts_with(char::is_uppercase)).then_some((before.trim_end(), inside))
+}
+
 /// Takes out the notes of sounds, and with `tags` the section tags in square brackets.
 fn without_notes(text: &str, tags: bool) -> String {
     let mut plain = String::new();
@@ -256,8 +274,7 @@ fn without_notes(text: &str, tags: bool) -> String {
             let inside = &part[start + 1..part.len() - 1];
             let key = comparable(inside);
             let is_square = part.ends_with(']');
-            SOUNDS.contains(&key.as_str())
-                || (is_square && tags && (key == "music" || bracketed(inside, '[', false).is_some()))
+            SOUNDS.contains(&key.as_str()) || (is_square && tags && bracketed(inside, '[', false).is_some())
         };
         plain += &part[..start.filter(is_note).unwrap_or(part.len())];
     }
@@ -285,6 +302,12 @@ pub fn items(rows: Vec<Row>) -> Vec<Item> {
             // In "line [Chorus] x2" the mark is the tag's, and in "line x2 [Chorus]" the line's.
             trailing = Some(Item::Tag(Tag { times: times.unwrap_or(tag.times), ..tag }));
             (text, times) = split_repeat(rest);
+        }
+        if let Some((rest, aside)) = split_aside(text)
+            && trailing.is_none()
+        {
+            trailing = Some(Item::Text(Row { doubt: ASIDE, ..Row::new(aside) }, 1));
+            text = rest;
         }
         row.text = without_notes(text, true);
         if is_word(&row.text) {
