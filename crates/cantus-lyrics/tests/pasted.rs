@@ -179,6 +179,7 @@ fn singers_labels_become_voices() {
             ("[Chorus]\n[Ann]\nup\n[Bo]\ndown\n\n[Chorus: Cy]", "Ann=up/Bo=down/Cy=up/Cy=down"),
             ("[00:01.00]v1: <00:01.00>up\n[00:02.00]on\n[00:03.00]<00:03.00>F: down", "v1=up/v1=on/F=down"),
             ("Ann: up\nAnn (spoken): down", "Ann=up/Ann (spoken)=down"),
+            ("[Verse: Ann]\nup\nTruth: no\nLove: yes", "Ann=up/Ann=Truth: no/Ann=Love: yes"),
             ("M: up\nD: down", "M=up/D=down"),
             ("Love: it hurts\nyes\nLove: it hurts", "=Love: it hurts/=yes/=Love: it hurts"),
             ("She said: go\nHe said: no", "=She said: go/=He said: no"),

@@ -1,7 +1,7 @@
 //! Takes singers' labels off the lines, and keeps them as the lines' voices.
 //!
 //! "Ann: come here" and "Listen: come here" have the same form. So a label must be a usual one such as `Both`, or be
-//! named in a section tag, or stand before different lines, or be one of several names in the text.
+//! named in a section tag, or stand before different lines, or be a name in a text that plainly has labels.
 
 use std::collections::{HashMap, HashSet};
 
@@ -64,43 +64,71 @@ fn could_be_label(label: &str) -> bool {
         && !key.split(' ').any(|word| SENTENCE_WORDS.contains(&word))
 }
 
+/// What a text shows about its labels, which are in their comparable forms.
+#[derive(Default)]
+struct Evidence<'a> {
+    /// Those named in section tags.
+    tagged: HashSet<String>,
+    /// Those that are surely labels.
+    sure: HashSet<String>,
+    /// Those that could be names.
+    possible: HashSet<String>,
+    /// What followed each label when it first came.
+    first_texts: HashMap<String, &'a str>,
+}
+
+impl<'a> Evidence<'a> {
+    /// Takes note of a label, and returns whether it could be one. `is_stamped` says whether its row has a time.
+    fn add(&mut self, label: &str, text: &'a str, is_stamped: bool) -> bool {
+        let key = comparable(label);
+        if is_part(&key) {
+            self.sure.insert(key);
+            return true;
+        }
+        if !could_be_label(label) {
+            return false;
+        }
+        // A chorus repeats its first word along with the rest, so only different texts count.
+        let recurs = self.first_texts.get(&key).is_some_and(|&first| first != text || text.is_empty());
+        self.first_texts.entry(key.clone()).or_insert(text);
+        // Credits in an LRC file are names after labels.
+        let is_credit = is_stamped && is_names(text);
+        if recurs {
+            self.sure.insert(key);
+        } else if names_people(label) && !is_credit {
+            self.possible.insert(key);
+        }
+        true
+    }
+}
+
 /// The labels that name singers, in their comparable forms.
 fn singers(items: &[Item]) -> HashSet<String> {
-    let mut singers = HashSet::new();
-    let mut names = HashSet::new();
-    let mut first_texts: HashMap<String, &str> = HashMap::new();
+    let mut evidence = Evidence::default();
+    let mut opens_with_label = None;
     for item in items {
-        match item {
+        let is_label = match item {
             Item::Tag(tag) if let Some(voice) = &tag.voice => {
-                if tag.kind != Kind::Note || voice.ends_with(':') || is_part(&comparable(voice)) {
-                    singers.extend(voice.split([',', '&']).chain([voice.as_str()]).map(comparable));
-                } else if could_be_label(voice) {
-                    names.insert(comparable(voice));
+                if tag.kind != Kind::Note || voice.ends_with(':') {
+                    evidence.tagged.extend(voice.split([',', '&']).chain([voice.as_str()]).map(comparable));
+                    continue;
                 }
+                // A note that recurs, such as `[Piano]`, is no more likely a name for that.
+                evidence.add(voice, "note", false)
             }
-            Item::Text(row, _) if let Some((label, rest)) = split_label(&row.text) => {
-                let key = comparable(label);
-                if is_part(&key) {
-                    singers.insert(key);
-                } else if could_be_label(label) {
-                    // A chorus repeats its first word along with the rest.
-                    let is_repeat = first_texts.get(&key).map(|&first| first == rest && !rest.is_empty());
-                    first_texts.entry(key.clone()).or_insert(rest);
-                    if is_repeat == Some(false) {
-                        singers.insert(key);
-                    } else if names_people(label) && !(is_names(rest) && row.stamp.is_some()) {
-                        // Credits in an LRC file are names after labels.
-                        names.insert(key);
-                    }
-                }
-            }
-            _ => {}
-        }
+            Item::Text(row, _) => split_label(&row.text)
+                .is_some_and(|(label, text)| evidence.add(label, text, row.stamp.is_some())),
+            _ => continue,
+        };
+        opens_with_label.get_or_insert(is_label);
     }
-    if names.union(&singers).count() > 1 {
-        singers.extend(names);
+    let Evidence { mut tagged, sure, possible, .. } = evidence;
+    let is_dialogue = opens_with_label == Some(true) && possible.len() > 1;
+    if is_dialogue || !sure.is_empty() {
+        tagged.extend(possible);
     }
-    singers
+    tagged.extend(sure);
+    tagged
 }
 
 /// A tag's singer holds until the next tag, and a label's until the next label or the end of its stanza.

@@ -74,11 +74,14 @@ fn one_phone_cost(letter: char, phone: Phone) -> u32 {
 
 /// As in "taxi", "Zeit", "niño", "one" and "use".
 fn spells_two_phones(letter: char, first: Phone, second: Phone) -> bool {
-    match (letter, first.name(), second.name()) {
-        ('x', "K" | "G", "S" | "Z" | "SH") | ('z', "T", "S") | ('n', "N", "Y") => true,
-        ('o', "W", "AH") | ('u', "Y", "UW" | "UH" | "AH") => true,
-        _ => false,
-    }
+    matches!(
+        (letter, first.name(), second.name()),
+        ('x', "K" | "G", "S" | "Z" | "SH")
+            | ('z', "T", "S")
+            | ('n', "N", "Y")
+            | ('o', "W", "AH")
+            | ('u', "Y", "UW" | "UH" | "AH")
+    )
 }
 
 /// The cheapest way to spell the first phones with the first letters, and the last step of that way.
