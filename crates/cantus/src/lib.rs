@@ -33,8 +33,8 @@ mod vad;
 
 pub use cantus_audio::{self as audio, Audio};
 pub use cantus_lyrics::{self as lyrics, Format, Language, Lyrics, TimedLyrics};
-pub use {cantus_classify as classify, cantus_eval as eval, cantus_features as features, cantus_hmm as hmm};
-pub use {cantus_lm as lm, cantus_math as math, cantus_nn as nn, cantus_separate as separate, ndarray};
+pub use {cantus_classify as classify, cantus_features as features, cantus_hmm as hmm};
+pub use {cantus_lm as lm, cantus_math as math, cantus_nn as nn, ndarray};
 
 #[cfg(feature = "align")]
 pub use self::align::*;
@@ -49,12 +49,18 @@ pub use self::ranking::{Candidate, Ranking};
 pub use self::recording::Recording;
 #[cfg(feature = "separate")]
 pub use self::separator::{Method, Separator, Stems, solo_melody};
-#[cfg(feature = "models")]
-pub use self::shipped::{phone_model, voice_model, word_model};
+#[cfg(all(feature = "models", feature = "separate"))]
+pub use self::shipped::voice_model;
+#[cfg(all(feature = "models", feature = "transcribe"))]
+pub use self::shipped::{phone_model, word_model};
 #[cfg(feature = "transcribe")]
 pub use self::transcribe::Transcriber;
 pub use cantus_audio::MAX_HOURS;
+#[cfg(feature = "score")]
+pub use cantus_eval as eval;
 #[cfg(feature = "models")]
 pub use cantus_lyrics::{language_of, pronouncer};
 use cantus_math::parallel;
+#[cfg(feature = "separate")]
+pub use cantus_separate as separate;
 pub use cantus_store::{self as store, Stored};

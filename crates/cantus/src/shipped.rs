@@ -1,45 +1,44 @@
 //! The models that are compiled in.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use cantus_lm::Model;
-use cantus_lyrics::pronouncer;
-use cantus_separate::VoiceModel;
+use crate::{Detector, Error, Listener, Stored};
 
-use crate::acoustic::AcousticModel;
-use crate::detect::Detector;
-use crate::{Error, Language, Listener, Stored};
-
-impl AcousticModel {
+#[cfg(any(feature = "align", feature = "transcribe"))]
+impl crate::acoustic::AcousticModel {
     /// The aligner's network, which knows four languages.
     pub fn neural() -> Result<Self, Error> {
-        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
-        once(&LOADED, || Self::from_bytes(cantus_models_align::NEURAL))
+        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models::align::NEURAL))
     }
 
     /// The transcriber's network, for English.
+    #[cfg(feature = "transcribe")]
     pub fn recogniser() -> Result<Self, Error> {
-        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
-        once(&LOADED, || Self::from_bytes(cantus_models_transcribe::RECOGNISER))
+        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models::transcribe::RECOGNISER))
     }
 
     /// The language identifier's network, which recognises the phones of four languages.
+    #[cfg(feature = "transcribe")]
     pub fn multilingual() -> Result<Self, Error> {
-        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
-        once(&LOADED, || Self::from_bytes(cantus_models_language::NETWORK))
+        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models::language::NETWORK))
     }
 
     /// The shipped Gaussian mixtures.
     pub fn gmm() -> Result<Self, Error> {
-        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
-        once(&LOADED, || Self::from_bytes(cantus_models_align::GMM))
+        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        once(&LOADED, || Self::from_bytes(cantus_models::align::GMM))
     }
 
     /// `neural`, `recogniser`, `multilingual`, `gmm`, or the path of a model file.
     pub fn named(name: impl AsRef<std::path::Path>) -> Result<Self, Error> {
         match name.as_ref().to_str() {
             Some("neural") => Self::neural(),
+            #[cfg(feature = "transcribe")]
             Some("recogniser") => Self::recogniser(),
+            #[cfg(feature = "transcribe")]
             Some("multilingual") => Self::multilingual(),
             Some("gmm") => Self::gmm(),
             _ => Ok(Self::load(name)?),
@@ -51,7 +50,7 @@ impl Detector {
     /// The shipped network.
     pub fn new() -> Result<Self, Error> {
         static LOADED: OnceLock<Detector> = OnceLock::new();
-        once(&LOADED, || Self::from_bytes(cantus_models_detect::DETECTOR))
+        once(&LOADED, || Self::from_bytes(cantus_models::detect::DETECTOR))
     }
 }
 
@@ -80,36 +79,40 @@ fn once<T: Clone>(
     Ok(cell.get_or_init(|| loaded).clone())
 }
 
-fn of_language<T: Stored>(files: &[(&str, &[u8])], language: Language) -> Result<T, Error> {
+#[cfg(feature = "transcribe")]
+fn of_language<T: Stored>(files: &[(&str, &[u8])], language: crate::Language) -> Result<T, Error> {
     let file = files.iter().find(|(code, _)| *code == language.code());
     Ok(T::from_bytes(file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?.1)?)
 }
 
 /// The shipped n-gram model of a language's phones.
-pub fn phone_model(language: Language) -> Result<Model, Error> {
-    of_language(&cantus_models_language::PHONES, language)
+#[cfg(feature = "transcribe")]
+pub fn phone_model(language: crate::Language) -> Result<cantus_lm::Model, Error> {
+    of_language(&cantus_models::language::PHONES, language)
 }
 
 /// The shipped trigram model of English lyrics.
-pub fn word_model() -> Result<Model, Error> {
-    Ok(Model::from_bytes(cantus_models_words::ENGLISH)?)
+#[cfg(feature = "transcribe")]
+pub fn word_model() -> Result<cantus_lm::Model, Error> {
+    Ok(cantus_lm::Model::from_bytes(cantus_models::words::ENGLISH)?)
 }
 
 /// The shipped model of melody tracking and separation.
-pub fn voice_model() -> Result<VoiceModel, Error> {
-    Ok(VoiceModel::shipped()?)
+#[cfg(feature = "separate")]
+pub fn voice_model() -> Result<cantus_separate::VoiceModel, Error> {
+    Ok(cantus_separate::VoiceModel::shipped()?)
 }
 
 #[cfg(feature = "align")]
 impl crate::Aligner {
     /// An aligner with the default model.
-    pub fn new(language: Language) -> Result<Self, Error> {
-        Self::with_model(AcousticModel::neural()?, language)
+    pub fn new(language: crate::Language) -> Result<Self, Error> {
+        Self::with_model(crate::acoustic::AcousticModel::neural()?, language)
     }
 
     /// An aligner with any model or listener, and the shipped lexicon.
-    pub fn with_model(model: impl Into<Listener>, language: Language) -> Result<Self, Error> {
-        Ok(Self::from_parts(model, pronouncer(language)?))
+    pub fn with_model(model: impl Into<Listener>, language: crate::Language) -> Result<Self, Error> {
+        Ok(Self::from_parts(model, crate::pronouncer(language)?))
     }
 }
 
@@ -117,8 +120,11 @@ impl crate::Aligner {
 impl crate::Separator {
     /// A separator with the shipped model.
     pub fn new(method: crate::Method) -> Result<Self, Error> {
-        static LOADED: OnceLock<Arc<VoiceModel>> = OnceLock::new();
-        Ok(Self::from_parts(once(&LOADED, || VoiceModel::shipped().map(Arc::new))?, method))
+        static LOADED: OnceLock<std::sync::Arc<cantus_separate::VoiceModel>> = OnceLock::new();
+        Ok(Self::from_parts(
+            once(&LOADED, || cantus_separate::VoiceModel::shipped().map(std::sync::Arc::new))?,
+            method,
+        ))
     }
 }
 
@@ -134,8 +140,9 @@ impl crate::singer::TimbreExtractor {
 impl crate::language::Languages {
     /// English, Spanish, French and German, labelled by their codes.
     pub fn new() -> Result<Self, Error> {
-        let models =
-            Language::ALL.into_iter().map(|language| Ok((language.code().into(), phone_model(language)?)));
+        let models = crate::Language::ALL
+            .into_iter()
+            .map(|language| Ok((language.code().into(), phone_model(language)?)));
         Ok(Self::from_phone_models(models.collect::<Result<Vec<_>, Error>>()?))
     }
 }
@@ -144,7 +151,10 @@ impl crate::language::Languages {
 impl crate::language::LanguageIdentifier {
     /// With the shipped models and languages.
     pub fn new() -> Result<Self, Error> {
-        Self::from_parts(Listener::new(AcousticModel::multilingual()?)?, crate::language::Languages::new()?)
+        Self::from_parts(
+            Listener::new(crate::acoustic::AcousticModel::multilingual()?)?,
+            crate::language::Languages::new()?,
+        )
     }
 }
 
@@ -153,9 +163,9 @@ impl crate::Transcriber {
     /// Recognises English words with the shipped models.
     pub fn new() -> Result<Self, Error> {
         Self::of_words(
-            Listener::for_recognition(AcousticModel::recogniser()?)?,
+            Listener::for_recognition(crate::acoustic::AcousticModel::recogniser()?)?,
             word_model()?,
-            &pronouncer(Language::English)?,
+            &crate::pronouncer(crate::Language::English)?,
         )
     }
 }
@@ -165,8 +175,8 @@ impl crate::search::Searcher {
     /// With the shipped models.
     pub fn new() -> Result<Self, Error> {
         Self::from_parts(
-            Listener::for_recognition(AcousticModel::recogniser()?)?,
-            phone_model(Language::English)?,
+            Listener::for_recognition(crate::acoustic::AcousticModel::recogniser()?)?,
+            phone_model(crate::Language::English)?,
         )
     }
 }

@@ -107,12 +107,14 @@ pub enum Error {
     #[error(transparent)]
     Network(#[from] cantus_nn::Error),
     /// The melody could not be tracked or the voice separated.
+    #[cfg(feature = "separate")]
     #[error(transparent)]
     Separation(#[from] cantus_separate::Error),
     /// A language model could not be estimated or read.
     #[error(transparent)]
     LanguageModel(#[from] cantus_lm::Error),
     /// An estimate could not be compared with its reference.
+    #[cfg(feature = "score")]
     #[error(transparent)]
     Evaluation(#[from] cantus_eval::Error),
     /// The search failed.
