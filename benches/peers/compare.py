@@ -28,6 +28,7 @@ ROWS = {
     "lm_estimate": text.compare_estimate,
     "align": pipelines.compare_alignment,
     "hour": pipelines.time_hour,
+    "analyse": pipelines.time_analysis,
     "commands": pipelines.time_commands,
     "search": text.time_search,
 }

@@ -79,6 +79,24 @@ def time_hour(bench: Bench) -> None:
     row("align-hour", f"{seconds:.0f} s", {"Cantus, song by song": singly}, joined)
 
 
+def time_analysis(bench: Bench) -> None:
+    """Compares one pass with the five commands that give the same results."""
+    apart = together = 0.0
+    for song in bench.songs[:3]:
+        lyrics = song.with_suffix(".txt")
+        stems = ["--vocals", bench.scratch / "vocals.wav", "--accompaniment", bench.scratch / "band.wav"]
+        commands: dict[str, list[str | Path]] = {
+            "align": [song, lyrics, "--format", "json"],
+            "detect": [song],
+            "language": ["identify", song],
+            "melody": [song],
+            "separate": [song, *map(str, stems)],
+        }
+        apart += sum(bench.command(name, *arguments, runs=2) for name, arguments in commands.items())
+        together += bench.command("analyse", song, "--lyrics", lyrics, "--overwrite", "-o", bench.scratch, runs=2)
+    row("analyse", "3 songs", {"Cantus, five commands": apart}, together)
+
+
 def time_commands(bench: Bench) -> None:
     """Every other command against real time, and training and folders on two threads against one."""
     song, out, folder = bench.songs[0], bench.scratch / "out", bench.scratch / "songs"

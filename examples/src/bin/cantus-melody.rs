@@ -3,17 +3,20 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cantus::audio::Decoder;
-use cantus::separate::{Melody, Spectrogram};
+use anyhow::Result;
 use cantus::{Method, Separator};
-use cantus_examples::{Common, deliver, protect_inputs};
+use cantus_examples::{AudioFile, Common, Content, check_extension, deliver, melody_rows, protect_inputs};
 use clap::Parser;
 
 /// Prints the sung melody as rows of time,hertz. An unvoiced frame gives its best guess negated, or 0.
 #[derive(Parser)]
-#[command(name = "cantus-melody", version)]
+#[command(
+    name = "cantus-melody",
+    version,
+    after_help = "Example: cantus-melody song.mp3 --midi notes.mid -o melody.csv"
+)]
 struct Arguments {
-    /// The audio file
+    /// An audio or video file, or - for standard input
     audio: PathBuf,
     /// Also write the notes as a MIDI file
     #[arg(long, value_name = "FILE")]
@@ -25,30 +28,31 @@ struct Arguments {
     common: Common,
 }
 
-fn track(arguments: &Arguments) -> Result<Melody, cantus::Error> {
-    let decoder = Decoder::open(&arguments.audio)?;
-    if arguments.solo {
-        cantus::solo_melody(decoder)
+fn track(arguments: &Arguments) -> Result<()> {
+    let output = arguments.common.output.as_deref();
+    let midi = arguments.midi.as_deref();
+    protect_inputs(&[output, midi], &[&arguments.audio])?;
+    check_extension(output, Content::Csv)?;
+    check_extension(midi, Content::Midi)?;
+
+    let audio = AudioFile::open(&arguments.audio)?;
+    let melody = if arguments.solo {
+        audio.read(|input| cantus::solo_melody(input))?
     } else {
-        Separator::new(Method::default())?.melody(decoder)
+        let separator = Separator::new(Method::default())?;
+        audio.read(|input| separator.melody(input))?
+    };
+    if let Some(path) = midi {
+        deliver(midi, &melody.to_midi())?;
+        // Standard output cannot take both.
+        if cantus::store::is_standard_stream(path) && output.is_none() {
+            return Ok(());
+        }
     }
+    deliver(output, melody_rows(&melody).as_bytes())
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let (output, midi) = (arguments.common.output.as_deref(), arguments.midi.as_deref());
-    arguments.common.run(|| {
-        protect_inputs(&[output, midi], &[&arguments.audio])?;
-        let melody = track(&arguments).map_err(|error| error.in_file(&arguments.audio))?;
-        if let Some(path) = midi {
-            cantus::store::write_whole(path, &melody.to_midi())?;
-        }
-        let rows = melody.pitches.iter().enumerate();
-        let text: String = rows
-            .map(|(frame, pitch)| {
-                format!("{:.2},{:.2}\n", frame as f64 * Spectrogram::FRAME_SECONDS, pitch.signed_hertz())
-            })
-            .collect();
-        deliver(output, text.as_bytes())
-    })
+    arguments.common.run(|| track(&arguments))
 }

@@ -5,22 +5,25 @@ mod folder;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use cantus::acoustic::AcousticModel;
-use cantus::lyrics::{Dictionary, Media};
-use cantus::{Aligner, Format, Language, Listener, Method, Options, Pin, Separator};
-use cantus_examples::{Common, deliver, note, protect_inputs};
+use cantus::lyrics::Dictionary;
+use cantus::{Aligner, Analysis, Format, Language, Listener, Method, Pin, Separator};
+use cantus_examples::{AudioFile, Common, TimedOutput};
+use cantus_examples::{
+    alignment_warning, deliver, note, protect_inputs, read_lyrics, read_text_with, timed_format,
+};
 use clap::Parser;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-
-/// Browsers cannot open much larger pages, so a larger song or video is linked instead.
-const LARGEST_EMBEDDED: u64 = 100 << 20;
 
 /// Times lyrics to a song, word by word.
 #[derive(Parser)]
-#[command(name = "cantus-align", version)]
+#[command(
+    name = "cantus-align",
+    version,
+    after_help = "Example: cantus-align song.mp3 lyrics.txt -o song.lrc"
+)]
 struct Arguments {
-    /// An audio or video file, or a folder of them
+    /// An audio or video file, a folder of them, or - for standard input
     audio: PathBuf,
     /// The lyrics; for a folder, where each song's NAME.txt or NAME.lrc is [default: beside the songs]
     lyrics: Option<PathBuf>,
@@ -60,74 +63,82 @@ struct Job<'a> {
     format: Format,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(arguments: &'a Arguments) -> Result<Self> {
+        let named = arguments.format.as_deref().map(str::parse).transpose()?;
+        // A folder's name says nothing of the format.
+        let output_file = arguments.common.output.as_deref().filter(|_| !arguments.audio.is_dir());
+        let format = timed_format(named, output_file, Format::default())?;
+        let mut listener = Listener::from(AcousticModel::named(&arguments.model)?);
+        if let Some(method) = &arguments.separate {
+            listener = listener.with_separator(Separator::new(method.parse()?)?);
+        }
+        let language = arguments.language.as_deref().map(str::parse).transpose()?;
+        let dictionary = match &arguments.dictionary {
+            Some(path) => read_text_with(path, |path| cantus::read_dictionary(path))?,
+            None => Dictionary::default(),
+        };
+        Ok(Self { arguments, listener, language, dictionary, format })
+    }
+
     /// Aligns one song and delivers the result. Returns a warning if there is one.
-    fn song(&self, audio: &Path, lyrics: &Path, output: Option<&Path>) -> Result<Option<String>> {
+    fn song(&self, audio_path: &Path, lyrics_path: &Path, output: Option<&Path>) -> Result<Option<String>> {
         let Arguments { model, dictionary, pins, media, .. } = self.arguments;
-        let media = media.as_deref().unwrap_or(audio);
-        protect_inputs(&[output], &[audio, lyrics, media, model, dictionary.as_deref().unwrap_or(lyrics)])?;
-        let text = cantus::read_lyrics(lyrics)?;
-        let language = self.language.map_or_else(|| cantus::language_of(&text), Ok)?;
+        let optional_inputs = dictionary.iter().chain(media).map(PathBuf::as_path);
+        let inputs: Vec<&Path> =
+            [audio_path, lyrics_path, model].into_iter().chain(optional_inputs).collect();
+        protect_inputs(&[output], &inputs)?;
+
+        let audio = AudioFile::open(audio_path)?;
+        let lyrics = read_lyrics(lyrics_path)?;
+        let language = self.language.map_or_else(|| cantus::language_of(&lyrics), Ok)?;
         let aligner =
             Aligner::with_model(self.listener.clone(), language)?.with_dictionary(self.dictionary.clone());
-        let timed = aligner
-            .align_file(audio, &text, Options { pins, progress: None })
-            .map_err(|error| error.in_file(lyrics))?;
-        let text = if self.format == Format::Html {
-            let title = audio.file_stem().unwrap_or_default().to_string_lossy();
-            let unreadable = |error| cantus::Error::Io(error).in_file(media);
-            if media.metadata().map_err(unreadable)?.len() > LARGEST_EMBEDDED {
-                note(format_args!(
-                    "{}: too large to go into the page; keep the two in one folder",
-                    media.display()
-                ));
-                let name = percent_encode(
-                    media.file_name().unwrap_or_default().as_encoded_bytes(),
-                    NON_ALPHANUMERIC,
-                );
-                timed.to_page(&title, Some(Media::Linked(&name.to_string())))
-            } else {
-                timed.to_page(&title, Some(Media::Embedded(&std::fs::read(media).map_err(unreadable)?)))
-            }
-        } else if self.format == Format::UltraStar {
-            let decoder = cantus::audio::Decoder::open(audio).map_err(cantus::Error::from);
-            let melody = decoder
-                .and_then(|decoder| Separator::new(Method::default())?.melody(decoder))
-                .map_err(|error| error.in_file(audio))?;
-            timed.to_ultrastar(&audio.file_name().unwrap_or_default().to_string_lossy(), |seconds| {
-                melody.median_midi(seconds)
-            })
-        } else {
-            timed.to_format(self.format)
+        let separator =
+            (self.format == Format::UltraStar).then(|| Separator::new(Method::default())).transpose()?;
+        let mut analysis = Analysis::new().with_pinned_lyrics(&aligner, &lyrics, pins);
+        if let Some(separator) = &separator {
+            analysis = analysis.with_melody(separator);
+        }
+        let findings = audio.read(|input| analysis.run(input).map_err(|error| blamed(error, lyrics_path)))?;
+        let timed = findings.lyrics.context("the lyrics were not aligned")?;
+
+        let timed_output = TimedOutput {
+            format: self.format,
+            audio: &audio,
+            media: media.as_deref(),
+            melody: findings.melody.as_ref(),
         };
-        deliver(output, text.as_bytes())?;
-        let (lyrics, audio) = (lyrics.display(), audio.display());
-        Ok(timed.mismatch.then(|| format!("warning: mismatch: {lyrics} does not seem to be what is sung in {audio}; check the lyrics and --language")))
+        deliver(output, timed_output.render(&timed)?.as_bytes())?;
+        Ok(alignment_warning(&timed, lyrics_path, audio_path))
+    }
+}
+
+/// Names the lyrics in an error that is theirs. Any other is the audio's.
+fn blamed(error: cantus::Error, lyrics: &Path) -> cantus::Error {
+    match error {
+        cantus::Error::Lyrics(_) | cantus::Error::Alignment(_) => error.in_file(lyrics),
+        other => other,
     }
 }
 
 fn align(arguments: &Arguments) -> Result<()> {
-    let (output, is_folder) = (arguments.common.output.as_deref(), arguments.audio.is_dir());
-    let named = arguments.format.as_deref().map(str::parse).transpose()?;
-    let format = named.or(output.filter(|_| !is_folder).and_then(Format::of_path)).unwrap_or_default();
-    let mut listener = Listener::from(AcousticModel::named(&arguments.model)?);
-    if let Some(method) = &arguments.separate {
-        listener = listener.with_separator(Separator::new(method.parse()?)?);
+    let job = Job::new(arguments)?;
+    if arguments.audio.is_dir() {
+        return folder::align_all(&job);
     }
-    let language = arguments.language.as_deref().map(str::parse).transpose()?;
-    let dictionary =
-        arguments.dictionary.as_ref().map(cantus::read_dictionary).transpose()?.unwrap_or_default();
-    let job = Job { arguments, listener, language, dictionary, format };
-    match &arguments.lyrics {
-        _ if is_folder => folder::align_all(&job),
-        Some(lyrics) => {
-            job.song(&arguments.audio, lyrics, output).map(|warning| warning.into_iter().for_each(note))
-        }
-        None => bail!(
-            "{}: it is not a folder; name the lyrics file after the audio file",
+    let Some(lyrics) = &arguments.lyrics else {
+        // A file that is missing, or is not audio, is the first mistake.
+        AudioFile::open(&arguments.audio)?.decoder()?;
+        bail!(
+            "{}: no lyrics are given; name the lyrics file after the audio file",
             arguments.audio.display()
-        ),
+        );
+    };
+    if let Some(warning) = job.song(&arguments.audio, lyrics, arguments.common.output.as_deref())? {
+        note(warning);
     }
+    Ok(())
 }
 
 fn main() -> ExitCode {
