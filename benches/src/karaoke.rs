@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use cantus::Audio;
+use cantus::eval::{MelodyScores, gnsdr, melody_scores};
 use cantus::math::dot;
+use cantus::separate::{Melody, Spectrogram};
+use cantus::{Audio, Separator};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -53,7 +55,8 @@ impl Clip {
 
     /// The mixture with the voice `level` decibels above the backing, or as recorded.
     pub fn mixed(&self, level: Option<f32>) -> Result<Audio> {
-        let (voice, backing) = (self.voice.samples(), self.backing.samples());
+        let voice = self.voice.samples();
+        let backing = self.backing.samples();
         let gain = level.map_or(1.0, |level| {
             (dot(voice, voice) / dot(backing, backing)).sqrt() * 10_f32.powf(-level / 20.0)
         });
@@ -61,11 +64,31 @@ impl Clip {
             voice.iter().zip(backing).map(|(voice, backing)| 0.5 * (voice + gain * backing)).collect();
         Ok(Audio::new(samples, self.voice.channels(), self.voice.rate())?)
     }
+
+    /// MIREX's figures for a melody that was tracked in it.
+    pub fn melody_scores(&self, melody: &Melody) -> Result<MelodyScores> {
+        let times = (0..).map(|frame| f64::from(frame) * Spectrogram::FRAME_SECONDS);
+        let rows: Vec<_> =
+            times.zip(melody.pitches.iter().map(|pitch| pitch.signed_hertz().into())).collect();
+        Ok(melody_scores(&self.melody, &rows)?)
+    }
+}
+
+/// The voice's gain in SDR over mixtures at `level` decibels, weighted by the clips' lengths.
+pub fn vocal_gnsdr(separator: &Separator, clips: &[Clip], level: f32) -> Result<f64> {
+    let weighted_gain = |clip: &Clip| {
+        let mixture = clip.mixed(Some(level))?;
+        let voice = separator.separate(&mixture)?.voice;
+        Ok(clip.voice.seconds() * gnsdr([[clip.voice.samples(), mixture.samples(), voice.samples()]])?)
+    };
+    let gains: Vec<f64> = clips.par_iter().map(weighted_gain).collect::<Result<_>>()?;
+    Ok(gains.iter().sum::<f64>() / clips.iter().map(|clip| clip.voice.seconds()).sum::<f64>())
 }
 
 /// The published files hold the backing on the left and the voice on the right.
 fn published(root: &Path, wav: &Path) -> Result<Clip> {
-    let (audio, name) = (decode(wav)?, wav.file_stem().unwrap_or_default().to_string_lossy());
+    let audio = decode(wav)?;
+    let name = wav.file_stem().unwrap_or_default().to_string_lossy();
     let channel =
         |first| Audio::new(audio.samples().iter().skip(first).step_by(2).copied().collect(), 1, audio.rate());
     let labels = |path: PathBuf| std::fs::read_to_string(&path).with_context(|| path.display().to_string());

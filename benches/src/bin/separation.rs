@@ -1,14 +1,12 @@
 //! Measures melody tracking and separation, and prints Markdown tables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cantus::audio::read;
-use cantus::eval::{MelodyScores, gnsdr, melody_scores, si_sdr, source_scores};
-use cantus::math::dot;
-use cantus::separate::{Melody, Spectrogram, VoiceModel};
-use cantus::{Method, Separator, Stored};
-use cantus_benches::{Clip, mean, mir_1k};
+use cantus::eval::{MelodyScores, si_sdr, source_scores};
+use cantus::separate::{Melody, VoiceModel};
+use cantus::{Audio, Method, Separator, Stored};
+use cantus_benches::{Clip, header, mean, mir_1k, percent, row, vocal_gnsdr};
 use clap::Parser;
 use rayon::prelude::*;
 
@@ -28,95 +26,112 @@ struct Arguments {
     levels: Vec<f32>,
 }
 
-fn print_melody(name: &str, clips: &[Clip], track: impl Fn(&Clip) -> Result<Melody> + Sync) -> Result<()> {
-    let score = |clip: &Clip| {
-        let pitches = track(clip)?.pitches.into_iter().enumerate();
-        let rows: Vec<_> = pitches
-            .map(|(frame, pitch)| (frame as f64 * Spectrogram::FRAME_SECONDS, pitch.signed_hertz().into()))
-            .collect();
-        Ok(melody_scores(&clip.melody, &rows)?)
-    };
-    let scores: Vec<MelodyScores> = clips.par_iter().map(score).collect::<Result<_>>()?;
-    let figures: [fn(&MelodyScores) -> f64; 4] =
-        [|s| s.raw_pitch, |s| s.overall, |s| s.voicing_recall, |s| s.voicing_false_alarm];
-    println!(
-        "| {name} | {} |",
-        figures.map(|figure| format!("{:.1}%", 100.0 * mean(scores.iter().map(figure)))).join(" | ")
-    );
+fn print_melody_row(
+    name: &str,
+    clips: &[Clip],
+    track: impl Fn(&Clip) -> Result<Melody> + Sync,
+) -> Result<()> {
+    let scores: Vec<MelodyScores> =
+        clips.par_iter().map(|clip| clip.melody_scores(&track(clip)?)).collect::<Result<_>>()?;
+    let cell = |figure: fn(&MelodyScores) -> f64| percent(mean(scores.iter().map(figure)));
+    let cells = [
+        cell(|scores| scores.raw_pitch),
+        cell(|scores| scores.overall),
+        cell(|scores| scores.voicing_recall),
+        cell(|scores| scores.voicing_false_alarm),
+    ];
+    row(name, cells);
     Ok(())
 }
 
-fn vocal_gnsdr(separator: &Separator, clips: &[Clip], level: f32) -> Result<f64> {
-    let gain = |clip: &Clip| {
-        let mixture = clip.mixed(Some(level))?;
-        let voice = separator.separate(&mixture)?.voice;
-        Ok(clip.voice.seconds() * gnsdr([[clip.voice.samples(), mixture.samples(), voice.samples()]])?)
-    };
-    let gains: Vec<f64> = clips.par_iter().map(gain).collect::<Result<_>>()?;
-    Ok(gains.iter().sum::<f64>() / clips.iter().map(|clip| clip.voice.seconds()).sum::<f64>())
+fn print_melody(separator: &Separator, clips: &[Clip], levels: &[f32]) -> Result<()> {
+    header(["Melody", "Raw pitch", "Overall", "Voicing recall", "False alarms"]);
+    for &level in levels {
+        let track = |clip: &Clip| Ok(separator.melody(&clip.mixed(Some(level))?)?);
+        print_melody_row(&format!("Mixture at {level} dB"), clips, track)?;
+    }
+    print_melody_row("Solo voice", clips, |clip| Ok(separator.melody(&clip.voice)?))?;
+    print_melody_row("Solo voice, pYIN", clips, |clip| Ok(cantus::solo_melody(&clip.voice)?))
 }
 
-/// The SI-SDR gain, SIR and SAR, and how far below the backing its separated "voice" is.
-fn studio_figures(separator: &Separator, clip: &Clip) -> Result<[f64; 4]> {
+fn print_gnsdr(separator: &Separator, clips: &[Clip], levels: &[f32]) -> Result<()> {
+    let columns: Vec<String> = levels.iter().map(|level| format!("{level} dB")).collect();
+    header(["Vocal GNSDR (dB)"].into_iter().chain(columns.iter().map(String::as_str)));
+    // MIR-1K is mono, so it has no azimuth.
+    for (name, method) in Method::ALL.into_iter().filter(|(_, method)| *method != Method::Azimuth) {
+        let cell =
+            |&level: &f32| Ok(format!("{:.1}", vocal_gnsdr(&separator.with_method(method), clips, level)?));
+        row(&format!("`{name}`"), levels.iter().map(cell).collect::<Result<Vec<_>>>()?);
+    }
+    Ok(())
+}
+
+/// The figures of one studio excerpt.
+struct StudioFigures {
+    si_sdr_gain: f64,
+    sir: f64,
+    sar: f64,
+    /// The share of the backing's energy that is taken for a voice when it plays alone.
+    leak: f64,
+}
+
+fn energy(audio: &Audio) -> f64 {
+    cantus::math::dot(audio.samples(), audio.samples()).into()
+}
+
+fn studio_figures(separator: &Separator, clip: &Clip) -> Result<StudioFigures> {
     let mixture = clip.mixed(None)?;
-    let (voice, truth) = (separator.separate(&mixture)?.voice, clip.voice.samples());
+    let truth = clip.voice.samples();
+    let voice = separator.separate(&mixture)?.voice;
     let scores = source_scores(&clip.voice.to_mono(), &[&clip.backing.to_mono()], &voice.to_mono())?;
-    let [leak, whole] = [&separator.separate(&clip.backing)?.voice, &clip.backing]
-        .map(|audio| f64::from(dot(audio.samples(), audio.samples())));
-    Ok([
-        si_sdr(truth, voice.samples())? - si_sdr(truth, mixture.samples())?,
-        scores.sir,
-        scores.sar,
-        leak / whole,
-    ])
+    Ok(StudioFigures {
+        si_sdr_gain: si_sdr(truth, voice.samples())? - si_sdr(truth, mixture.samples())?,
+        sir: scores.sir,
+        sar: scores.sar,
+        leak: energy(&separator.separate(&clip.backing)?.voice) / energy(&clip.backing),
+    })
+}
+
+fn musdb_excerpts(folder: &Path) -> Result<Vec<Clip>> {
+    let mut excerpts = Vec::new();
+    for path in cantus_collection::files_in(folder, &["opus"])? {
+        if let Some(stem) = path.to_string_lossy().strip_suffix(".voice.opus") {
+            let voice = cantus::audio::read(&path)?;
+            let backing = cantus::audio::read(format!("{stem}.backing.opus"))?;
+            excerpts.push(Clip::new("", [voice, backing], "", "")?);
+        }
+    }
+    Ok(excerpts)
+}
+
+fn print_studio(separator: &Separator, excerpts: &[Clip]) -> Result<()> {
+    header(["MUSDB excerpts (dB)", "SI-SDR gain", "SIR", "SAR", "Voice found in the backing alone"]);
+    for (name, method) in Method::ALL {
+        let separator = separator.with_method(method);
+        let all: Vec<_> =
+            excerpts.par_iter().map(|clip| studio_figures(&separator, clip)).collect::<Result<_>>()?;
+        let mean_of = |figure: fn(&StudioFigures) -> f64| mean(all.iter().map(figure));
+        let cells = [
+            format!("{:.1}", mean_of(|excerpt| excerpt.si_sdr_gain)),
+            format!("{:.1}", mean_of(|excerpt| excerpt.sir)),
+            format!("{:.1}", mean_of(|excerpt| excerpt.sar)),
+            format!("{:.0}", 10.0 * mean_of(|excerpt| excerpt.leak).log10()),
+        ];
+        row(&format!("`{name}`"), cells);
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
     let Arguments { data, model, every, levels } = Arguments::parse();
-    let model =
-        std::sync::Arc::new(model.map_or_else(cantus::voice_model, |path| Ok(VoiceModel::load(path)?))?);
-    let separator = |method| Separator::from_parts(model.clone(), method);
+    let model = model.map_or_else(VoiceModel::shipped, VoiceModel::load)?;
+    let separator = Separator::from_parts(model, Method::Neural);
     let clips = mir_1k(&data, every.get())?;
-
-    println!("| Melody | Raw pitch | Overall | Voicing recall | False alarms |\n|---|--:|--:|--:|--:|");
-    for &level in &levels {
-        print_melody(&format!("Mixture at {level} dB"), &clips, |clip| {
-            Ok(separator(Method::Neural).melody(&clip.mixed(Some(level))?)?)
-        })?;
-    }
-    print_melody("Solo voice", &clips, |clip| Ok(separator(Method::Neural).melody(&clip.voice)?))?;
-    print_melody("Solo voice, pYIN", &clips, |clip| Ok(cantus::solo_melody(&clip.voice)?))?;
-
-    println!(
-        "\n| Vocal GNSDR (dB) |{}\n|---|{}",
-        levels.iter().map(|level| format!(" {level} dB |")).collect::<String>(),
-        "--:|".repeat(levels.len())
-    );
-    for (name, method) in Method::ALL.into_iter().filter(|(_, method)| *method != Method::Azimuth) {
-        let cell = |&level: &f32| Ok(format!(" {:.1} |", vocal_gnsdr(&separator(method), &clips, level)?));
-        println!("| `{name}` |{}", levels.iter().map(cell).collect::<Result<String>>()?);
-    }
-
-    if !data.join("musdb-excerpts").is_dir() {
-        return Ok(());
-    }
-    let files = data.join("musdb-excerpts").read_dir()?.collect::<Result<Vec<_>, _>>()?;
-    let stems =
-        files.iter().filter_map(|file| Some(file.path().to_str()?.strip_suffix(".voice.opus")?.to_owned()));
-    let part = |stem: &str, name: &str| read(format!("{stem}.{name}.opus"));
-    let excerpts: Vec<Clip> = stems
-        .map(|stem| Clip::new("", [part(&stem, "voice")?, part(&stem, "backing")?], "", ""))
-        .collect::<Result<_>>()?;
-    println!(
-        "\n| MUSDB excerpts (dB) | SI-SDR gain | SIR | SAR | Voice found in the backing alone |\n|---|--:|--:|--:|--:|"
-    );
-    for (name, method) in Method::ALL {
-        let figures: Vec<[f64; 4]> = excerpts
-            .par_iter()
-            .map(|clip| studio_figures(&separator(method), clip))
-            .collect::<Result<_>>()?;
-        let [gain, sir, sar, leak] = [0, 1, 2, 3].map(|column| mean(figures.iter().map(|row| row[column])));
-        println!("| `{name}` | {gain:.1} | {sir:.1} | {sar:.1} | {:.0} |", 10.0 * leak.log10());
+    print_melody(&separator, &clips, &levels)?;
+    print_gnsdr(&separator, &clips, &levels)?;
+    let studio = data.join("musdb-excerpts");
+    if studio.is_dir() {
+        print_studio(&separator, &musdb_excerpts(&studio)?)?;
     }
     Ok(())
 }
