@@ -150,7 +150,7 @@ fn little_data_takes_a_simpler_transform() {
 }
 
 #[test]
-fn a_fallback_is_an_even_mixture_and_is_stored() {
+fn a_fallback_is_a_mixture_and_is_stored() {
     let models = trained();
     let data = data(&models, 1200, affine);
     let transformed = models.adapted(&data, &mllr(true, Classes::global(), Shape::Full)).unwrap();
@@ -160,7 +160,11 @@ fn a_fallback_is_an_even_mixture_and_is_stored() {
         let mixed = own.clone().with_fallback(general).unwrap();
         let parts = scores(own, &test).into_iter().zip(scores(general, &test));
         for (found, (own, general)) in scores(&mixed, &test).into_iter().zip(parts) {
-            assert_abs_diff_eq!(found, cantus_math::log_add(own, general) - 2_f32.ln(), epsilon = 1e-3);
+            assert_abs_diff_eq!(
+                found,
+                cantus_math::log_add(own + 0.1_f32.ln(), general + 0.9_f32.ln()),
+                epsilon = 1e-3
+            );
         }
         let stored: PhoneModels = postcard::from_bytes(&postcard::to_stdvec(&mixed).unwrap()).unwrap();
         assert_eq!(scores(&stored, &test), scores(&mixed, &test));

@@ -14,6 +14,8 @@ mod input;
 #[cfg(feature = "language")]
 pub mod language;
 mod listen;
+#[cfg(any(feature = "transcribe", feature = "language"))]
+mod ngram_decoder;
 mod pass;
 mod progress;
 mod ranking;

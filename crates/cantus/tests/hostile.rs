@@ -187,7 +187,7 @@ proptest! {
         sound(cantus::detect::DetectorParams::paper().fit(&[((&audio).into(), Default::default())]));
         sound(phones.transcribe(&audio));
         sound(searcher.query(&Default::default(), &audio));
-        let sung = cantus::adapt::Sung::decoded(&(&audio).into(), phones);
+        let sung = cantus::adapt::Sung::decoded(&audio, phones);
         sound(sung.and_then(|sung| cantus::adapt::AdaptationParams::default().fit(&AcousticModel::gmm()?, &[&sung]).map(drop)));
     }
 }

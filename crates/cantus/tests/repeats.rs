@@ -1,7 +1,7 @@
 //! Transcription of a chorus that returns, from scores whose true words are known.
 #![cfg(all(feature = "transcribe", feature = "models"))]
 
-use cantus::acoustic::AcousticModel;
+use cantus::acoustic::ScoreKind;
 use cantus::lyrics::Phone;
 use cantus::ndarray::Array2;
 use cantus::{Heard, Language, Lyrics, Transcriber};
@@ -39,7 +39,7 @@ fn words(heard: &Heard, merges_repeats: bool) -> String {
     let vocabulary = Lyrics::parse(&format!("{CHORUS}\n{VARIANT}")).unwrap();
     let pronouncer = cantus::pronouncer(Language::English).unwrap();
     let mut transcriber =
-        Transcriber::of_vocabulary(AcousticModel::gmm().unwrap(), &vocabulary, &pronouncer).unwrap();
+        Transcriber::of_vocabulary(ScoreKind::Likelihoods, &vocabulary, &pronouncer).unwrap();
     transcriber.merges_repeats = merges_repeats;
     transcriber.transcribe_heard(heard).unwrap().to_text().split_whitespace().collect::<Vec<_>>().join(" ")
 }

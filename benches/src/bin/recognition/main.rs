@@ -1,6 +1,9 @@
 //! Measures transcription, adaptation and search, and prints Markdown tables.
 
 mod adaptation;
+mod defaults;
+mod lyrics;
+mod other_songs;
 mod paper;
 mod retrieval;
 mod sets;
@@ -10,11 +13,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
-use cantus::{Language, Listener, Transcriber, phone_model, pronouncer, word_model};
-use cantus_benches::{header, row};
+use cantus::adapt::AdaptationParams;
 use clap::Parser;
 
-use crate::sets::{Sets, cells, edits};
+use crate::sets::Sets;
 
 /// Measures transcription, adaptation and search. Needs tar and xz.
 #[derive(Parser)]
@@ -24,36 +26,28 @@ struct Arguments {
     /// Reproduce the paper's tables, with a model trained on ARCTIC, instead of measuring the defaults
     #[arg(long)]
     papers: bool,
+    /// Instead, adapt the shipped mixtures to these songs and align the others, as in fantasma,better+code-monkey
+    #[arg(long, value_name = "SONGS", value_delimiter = ',', conflicts_with = "papers")]
+    adapt_to: Vec<String>,
+    /// Adapt without the check on held-back singing and without a fallback
+    #[arg(long, requires = "adapt_to")]
+    unguarded: bool,
     /// recogniser, neural, gmm, or a model file
     #[arg(long, default_value = "recogniser")]
     model: PathBuf,
 }
 
 fn main() -> Result<()> {
-    let Arguments { data, papers, model } = Arguments::parse();
+    let Arguments { data, papers, adapt_to, unguarded, model } = Arguments::parse();
+    if !adapt_to.is_empty() {
+        let mut params = AdaptationParams::default();
+        params.guarded = !unguarded;
+        return other_songs::print(&data, &adapt_to, &params);
+    }
     let sets = Sets::read(&data)?;
     if papers {
-        return paper::print(&data, &sets);
+        paper::print(&data, &sets)
+    } else {
+        defaults::print(&data, &sets, AcousticModel::named(model)?)
     }
-    let (listener, pronouncer) =
-        (Listener::for_recognition(AcousticModel::named(model)?)?, pronouncer(Language::English)?);
-    let (solo, songs) = (sets.phrases.heard(&listener)?, sets.songs.heard(&listener)?);
-    let phones = Transcriber::of_phones(listener.clone(), phone_model(Language::English)?)?;
-    let words = Transcriber::of_words(listener.clone(), word_model()?, &pronouncer)?;
-    header(["Recognition", "Correct", "Accuracy"]);
-    row("Phones, solo", cells(edits(&phones, &sets.labelled.heard(&listener)?, &sets.labelled.phones)?));
-    row("Phones, songs", cells(edits(&phones, &songs, &sets.songs.phones)?));
-    row("Words, solo", cells(edits(&words, &solo, &sets.phrases.words)?));
-    row("Words, songs", cells(edits(&words, &songs, &sets.songs.words)?));
-    let with_own = |(heard, truth): (_, &String)| {
-        let transcriber =
-            Transcriber::of_lyrics(listener.clone(), &cantus::Lyrics::parse(truth)?, &pronouncer)?;
-        edits(&transcriber, std::slice::from_ref(heard), std::slice::from_ref(truth))
-    };
-    row(
-        "Words, songs, given their own lyrics",
-        cells(songs.iter().zip(&sets.songs.words).map(with_own).sum::<Result<_>>()?),
-    );
-    sets::print_confidence(&words, &songs, &sets.songs.words)?;
-    retrieval::print_default(&data, &sets, &listener, &words)
 }

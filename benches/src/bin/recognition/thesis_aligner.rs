@@ -1,56 +1,63 @@
 //! The line error of the thesis's aligner.
 
 use anyhow::Result;
-use cantus::{Aligner, Audio, Heard, Lyrics};
+use cantus::lyrics::Line;
+use cantus::{Aligner, Audio, Input, Lyrics};
 use cantus_benches::{Song, Span, line_error, mean, row};
 use rayon::prelude::*;
 
-use crate::sets::Sets;
+use crate::sets::Scored;
 
 /// The thesis aligns verses and choruses that were cut out beforehand, of about this many seconds.
-const SECTION: f64 = 25.0;
-const MARGIN: f64 = 1.0;
+const SECTION_SECONDS: f64 = 25.0;
+const MARGIN_SECONDS: f64 = 1.0;
 
-fn section_errors(aligner: &Aligner, song: &Song, audio: &Audio) -> Result<Vec<f64>> {
-    let (mut sections, mut rest) = (Vec::<(Vec<_>, Vec<Span>)>::new(), &song.words[..]);
+/// Consecutive lines, and the reference times of their words.
+struct Section {
+    lines: Vec<Line>,
+    words: Vec<Span>,
+}
+
+fn sections(song: &Song) -> Vec<Section> {
+    let mut sections = Vec::<Section>::new();
+    let mut spans = song.words.iter().copied();
     for line in song.lyrics.lines() {
-        let words;
-        (words, rest) = rest.split_at(line.words.len());
-        if sections.last().is_none_or(|(_, spans)| words[words.len() - 1].end - spans[0].start > SECTION) {
-            sections.push(Default::default());
+        let words: Vec<Span> = spans.by_ref().take(line.words.len()).collect();
+        match sections.last_mut() {
+            Some(section) if words[words.len() - 1].end - section.words[0].start <= SECTION_SECONDS => {
+                section.lines.push(line.clone());
+                section.words.extend(words);
+            }
+            _ => sections.push(Section { lines: vec![line.clone()], words }),
         }
-        if let Some((lines, spans)) = sections.last_mut() {
-            lines.push(line.clone());
-            spans.extend(words);
-        }
+    }
+    sections
+}
+
+fn section_error(aligner: &Aligner, audio: &Audio, section: Section) -> Result<f64> {
+    let Section { lines, mut words } = section;
+    let start = (words[0].start - MARGIN_SECONDS).max(0.0);
+    let end = words[words.len() - 1].end + MARGIN_SECONDS;
+    for word in &mut words {
+        word.start -= start;
+        word.end -= start;
     }
     let sample =
         |seconds: f64| ((seconds * f64::from(audio.rate())) as usize).min(audio.frames()) * audio.channels();
-    let error = |(lines, spans): (Vec<_>, Vec<Span>)| {
-        let (start, end) = ((spans[0].start - MARGIN).max(0.0), spans[spans.len() - 1].end + MARGIN);
-        let cut =
-            Audio::new(audio.samples()[sample(start)..sample(end)].to_vec(), audio.channels(), audio.rate())?;
-        let spans: Vec<Span> =
-            spans.iter().map(|span| Span { start: span.start - start, end: span.end - start }).collect();
-        line_error(&spans, &aligner.align(&cut, &Lyrics::try_from(lines)?)?)
-    };
-    sections.into_iter().map(error).collect()
+    let cut = Input::from_f32(&audio.samples()[sample(start)..sample(end)], audio.channels(), audio.rate());
+    line_error(&words, &aligner.align(cut, &Lyrics::try_from(lines)?)?)
 }
 
-/// The mean error of line starts and ends, in sections and in whole songs. `heard` is each song's.
-pub fn print_row(name: &str, aligner: &Aligner, sets: &Sets, heard: &[Heard]) -> Result<()> {
-    let sections = sets
-        .timed
-        .par_iter()
-        .zip(&sets.songs.audio)
-        .map(|(song, audio)| section_errors(aligner, song, audio));
-    let whole = |(song, heard): (&Song, _)| {
-        line_error(&song.words, &aligner.place(heard, &song.lyrics, Default::default())?)
-    };
-    let errors = [
-        sections.collect::<Result<Vec<_>>>()?.concat(),
-        sets.timed.par_iter().zip(heard).map(whole).collect::<Result<_>>()?,
-    ];
-    row(name, errors.map(|errors| format!("{:.2}", mean(errors))));
+/// The mean error of line starts and ends, in sections and in whole songs.
+pub fn print_row(name: &str, aligner: &Aligner, songs: &[Song], scored: &[Scored]) -> Result<()> {
+    let mut in_sections = Vec::new();
+    let mut in_songs = Vec::new();
+    for (song, Scored { clip, heard }) in songs.iter().zip(scored) {
+        let errors =
+            sections(song).into_par_iter().map(|section| section_error(aligner, &clip.audio, section));
+        in_sections.extend(errors.collect::<Result<Vec<_>>>()?);
+        in_songs.push(line_error(&song.words, &aligner.place(heard, &song.lyrics, Default::default())?)?);
+    }
+    row(name, [in_sections, in_songs].map(|errors| format!("{:.2}", mean(errors))));
     Ok(())
 }

@@ -40,7 +40,7 @@ const OTHER_UNITS: usize = 2;
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct PhoneModels {
     pub(crate) densities: Densities,
-    /// Densities that each state's own are mixed with, half and half.
+    /// Densities that each state's own are mixed with.
     fallback: Option<Densities>,
     /// For each column, the probability of staying.
     pub(super) stay: Vec<f32>,
@@ -189,10 +189,10 @@ impl PhoneModels {
         Ok(split)
     }
 
-    /// These models with each state's density mixed, half and half, with its density in `general`.
+    /// These models with each state's density mixed, one part to nine, with its density in `general`.
     ///
     /// Adapted models fit new voices badly where those differ from the ones adapted to. With the models from before
-    /// the adaptation as a fallback, no frame scores more than `ln 2` below what it did then. Scoring takes twice as
+    /// the adaptation as a fallback, no frame scores more than 0.11 below what it did then. Scoring takes twice as
     /// long. If `general` has a fallback itself, that one is kept.
     ///
     /// # Errors

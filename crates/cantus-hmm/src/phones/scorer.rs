@@ -1,7 +1,5 @@
 //! Scores all states of phone models at once.
 
-use std::f32::consts::LN_2;
-
 use cantus_classify::GmmBank;
 use cantus_math::Real;
 use ndarray::{Array2, ArrayView2};
@@ -9,6 +7,9 @@ use ndarray::{Array2, ArrayView2};
 use super::densities::{Densities, Transform, apply};
 use crate::Error;
 
+/// The share of a state's density that is its own, beside a fallback. Adapted densities beat the general ones by far on
+/// the voices that they suit, so a small share is enough; with half, other songs lost up to 17 points of accuracy.
+const OWN_SHARE: f32 = 0.1;
 /// A density this many natural logs below another adds nothing to it in 32 bits.
 const NEGLIGIBLE_GAP: f32 = 20.0;
 
@@ -52,14 +53,18 @@ fn log_likelihoods(groups: &[Group], frames: ArrayView2<f32>) -> Result<Array2<f
     Ok(scores)
 }
 
-/// Replaces each log density by that of its even mixture with the one in `other`.
-fn mix_evenly(scores: &mut Array2<f32>, other: &Array2<f32>) {
+/// Replaces each log density by that of its mixture with the one in `fallback`.
+fn mix(scores: &mut Array2<f32>, fallback: &Array2<f32>) {
+    let own_weight = OWN_SHARE.ln();
+    let fallback_weight = (1.0 - OWN_SHARE).ln();
     let mut shares = vec![0.0; scores.ncols()];
-    for (mut row, other) in scores.rows_mut().into_iter().zip(other.rows()) {
+    for (mut row, fallback) in scores.rows_mut().into_iter().zip(fallback.rows()) {
         // ln(eᵃ + eᵇ) is the larger plus ln(1 + e^-|a - b|), taken a row at a time for the vector functions.
-        for ((score, &other), share) in row.iter_mut().zip(other).zip(&mut shares) {
-            *share = -(*score - other).abs().min(NEGLIGIBLE_GAP);
-            *score = score.max(other) - LN_2;
+        for ((score, fallback), share) in row.iter_mut().zip(fallback).zip(&mut shares) {
+            let a = *score + own_weight;
+            let b = fallback + fallback_weight;
+            *share = -(a - b).abs().min(NEGLIGIBLE_GAP);
+            *score = a.max(b);
         }
         f32::exp_in_place(&mut shares);
         for share in &mut shares {
@@ -89,7 +94,7 @@ impl PhoneScorer {
     pub fn log_likelihoods(&self, frames: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
         let mut scores = log_likelihoods(&self.own, frames)?;
         if let Some(fallback) = &self.fallback {
-            mix_evenly(&mut scores, &log_likelihoods(fallback, frames)?);
+            mix(&mut scores, &log_likelihoods(fallback, frames)?);
         }
         Ok(scores)
     }

@@ -8,7 +8,8 @@ use cantus_lm::{Model, ModelParams, Vocabulary};
 use cantus_lyrics::Phone;
 
 use super::trigrams::Trigrams;
-use crate::transcribe::Decoder;
+use crate::ngram_decoder::NgramDecoder as Decoder;
+use crate::progress::Progress;
 use crate::{Error, Heard};
 
 const BEAM: Beam =
@@ -46,7 +47,7 @@ impl Scorer {
             BEST_PATH * f64::from(lattice.score())
                 + (1.0 - BEST_PATH) * self.trigrams.log_likelihood(heard, frames.clone())
         };
-        Ok(self.decoder.decode(heard, passages, BEAM, blend)?.iter().sum())
+        Ok(self.decoder.decode(heard, passages, BEAM, Progress::new(None), blend)?.iter().sum())
     }
 }
 
@@ -71,11 +72,11 @@ pub fn phones(heard: &Heard) -> Result<String, Error> {
             .flat_map(|best| best.words)
             .filter(|word| word.word != Vocabulary::END);
         words
-            .flat_map(|word| [free.model.vocabulary().word(word.word), " "])
+            .flat_map(|word| [free.model().vocabulary().word(word.word), " "])
             .chain(["\n"])
             .collect::<String>()
     };
-    Ok(free.decode(heard, &heard.passages()?, BEAM, line)?.concat())
+    Ok(free.decode(heard, &heard.passages()?, BEAM, Progress::new(None), line)?.concat())
 }
 
 /// A model of a language's own phones. The less of them there is, the more it leans on the `nearest` known model.
