@@ -72,6 +72,7 @@ impl fmt::Display for Damage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { start, seconds, cause } = self;
         match cause {
+            DamageCause::Corrupt if *seconds < 0.005 => write!(formatter, "unreadable bytes at {start:.1} s"),
             DamageCause::Corrupt => write!(formatter, "{seconds:.2} s unreadable at {start:.1} s"),
             DamageCause::Missing => write!(formatter, "{seconds:.2} s missing at {start:.1} s"),
             DamageCause::CutOff => write!(formatter, "cut off after {start:.1} s"),

@@ -36,7 +36,7 @@ pub enum Speaker {
 use Speaker::*;
 
 impl Speaker {
-    const ALL: [Self; 18] = [
+    pub(crate) const ALL: [Self; 18] = [
         FrontLeft,
         FrontRight,
         FrontCentre,

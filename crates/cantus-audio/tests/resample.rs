@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use approx::assert_abs_diff_eq;
 use cantus_audio::{Audio, Error, Resampler};
 
 fn tone(hertz: f64, rate: u32, frames: usize) -> Audio {
@@ -21,9 +22,8 @@ fn a_tone_keeps_its_phase() {
         let converted = tone(1000.0, from, from as usize / 2 + 7).resampled(to).unwrap();
         assert_eq!(converted.frames(), ((from as usize / 2 + 7) * to as usize).div_ceil(from as usize));
         let expected = tone(1000.0, to, converted.frames());
-        let middle =
-            converted.samples().iter().zip(expected.samples()).skip(to as usize / 10).take(to as usize / 4);
-        assert!(middle.into_iter().all(|(a, b)| (a - b).abs() < 1e-3), "{from} to {to}");
+        let middle = to as usize / 10..to as usize * 7 / 20;
+        assert_abs_diff_eq!(converted.samples()[middle.clone()], expected.samples()[middle], epsilon = 1e-3);
     }
 }
 
@@ -37,8 +37,11 @@ fn what_the_new_rate_cannot_hold_is_removed() {
 fn blocks_of_any_size_give_the_same_samples() {
     let audio = Audio::new(tone(440.0, 44_100, 9000).into_samples(), 2, 44_100).unwrap();
     for frames in [1, 441, 5000] {
-        let (mut resampler, mut out) = (Resampler::new(2, 44_100, 16_000).unwrap(), Vec::new());
-        audio.samples().chunks(2 * frames).for_each(|block| resampler.push(block, &mut out).unwrap());
+        let mut resampler = Resampler::new(2, 44_100, 16_000).unwrap();
+        let mut out = Vec::new();
+        for block in audio.samples().chunks(2 * frames) {
+            resampler.push(block, &mut out).unwrap();
+        }
         resampler.finish(&mut out).unwrap();
         assert_eq!(out, audio.resampled(16_000).unwrap().samples());
     }
