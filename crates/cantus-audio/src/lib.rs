@@ -23,5 +23,4 @@ pub use layout::{Layout, Speaker};
 pub use limits::{MAX_CHANNELS, MAX_HOURS, RATES};
 pub use resample::Resampler;
 pub use stream::Decode;
-#[allow(deprecated)]
-pub use write::{Encoding, WavWriter, Writer};
+pub use write::{Encoding, Writer};

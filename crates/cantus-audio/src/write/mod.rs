@@ -125,22 +125,3 @@ impl<W: Write> fmt::Debug for Writer<W> {
             .finish_non_exhaustive()
     }
 }
-
-/// Writes a WAV file of 32-bit floats.
-#[deprecated(note = "use `Writer` with `Encoding::WavFloat`")]
-pub struct WavWriter<W: Write + Seek>(Writer<W>);
-
-#[allow(deprecated, missing_docs)]
-impl<W: Write + Seek> WavWriter<W> {
-    pub fn new(writer: W, channels: usize, rate: u32) -> Result<Self, Error> {
-        Writer::new(writer, Encoding::WavFloat, Layout::standard(channels), rate).map(Self)
-    }
-
-    pub fn write(&mut self, samples: &[f32]) -> Result<(), Error> {
-        self.0.write(samples)
-    }
-
-    pub fn finish(self) -> Result<(), Error> {
-        self.0.finish()
-    }
-}
