@@ -1,71 +1,35 @@
 //! Preparation and any classifier, fitted and stored together.
 
 use cantus_math::Real;
-use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Densities, Discriminant, Divergence, DivergenceParams, Error, Fit, Kernel, Knn, KnnParams,
-    MixturesParams, Predict, Step, Svm, SvmParams, Transform,
-};
-
-/// A kind of classifier, with its settings.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub enum Method {
-    /// Gaussian mixtures.
-    Mixtures(MixturesParams),
-    /// A linear or quadratic discriminant.
-    Discriminant(Discriminant),
-    /// Nearest neighbours.
-    Knn(KnnParams),
-    /// A support vector machine.
-    Svm(SvmParams),
-    /// The nearest mixture, with one for each class.
-    Divergence(DivergenceParams),
-    /// The nearest mixture, with one for each group of [`ChainParams::fit_groups`].
-    GroupDivergence(DivergenceParams),
-}
-
-impl Method {
-    /// The names that `parse` takes.
-    pub const NAMES: [&str; 9] =
-        ["gmm", "gmm-map", "knn", "svm", "svm-linear", "lda", "qda", "kl", "kl-song"];
-}
-
-/// One of [`Method::NAMES`] with settings that suit cepstra: 16 components (64 if adapted, 8 for divergences), 15
-/// neighbours, or balanced classes.
-impl std::str::FromStr for Method {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let svm = |kernel| {
-            Self::Svm(SvmParams { class_weights: crate::ClassWeights::Balanced, ..SvmParams::new(kernel) })
-        };
-        let divergence = DivergenceParams {
-            mixture: crate::GmmParams { variance_floor: 0.05, ..crate::GmmParams::new(8) },
-        };
-        Ok(match name.to_ascii_lowercase().as_str() {
-            "gmm" => Self::Mixtures(MixturesParams::new(16)),
-            "gmm-map" => Self::Mixtures(MixturesParams { relevance: Some(16.0), ..MixturesParams::new(64) }),
-            "knn" => Self::Knn(KnnParams { neighbours: 15 }),
-            "svm" => svm(Kernel::Rbf { gamma: None }),
-            "svm-linear" => svm(Kernel::Linear),
-            "lda" => Self::Discriminant(Discriminant::Linear),
-            "qda" => Self::Discriminant(Discriminant::Quadratic),
-            "kl" => Self::Divergence(divergence),
-            "kl-song" => Self::GroupDivergence(divergence),
-            _ => {
-                return Err(Error::Parameter(
-                    "the classifier must be gmm, gmm-map, knn, svm, svm-linear, lda, qda, kl or kl-song",
-                ));
-            }
-        })
-    }
-}
+use crate::classifier::{Classifier, Fit, Predict};
+use crate::divergence::Divergence;
+use crate::error::{Error, check_setting};
+use crate::frames::check_frames;
+use crate::gaussian::Densities;
+use crate::knn::Knn;
+use crate::label::{Classes, Label};
+use crate::method::Method;
+use crate::svm::Svm;
+use crate::thin::thinned_rows;
+use crate::transform::{Step, Transform};
 
 /// Steps, and the classifier after them.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// ```
+/// use cantus_classify::{ChainParams, Fit, Predict, Step};
+/// use ndarray::array;
+///
+/// let frames = array![[0.0, 900.0], [0.2, 100.0], [5.0, 800.0], [5.2, 200.0]];
+/// let params = ChainParams { steps: vec![Step::Standardise, Step::Irmfsp(1)], method: "lda".parse()? };
+/// let chain = params.fit(frames.view(), &[1, 1, 2, 2])?;
+/// assert_eq!(chain.predict(array![[4.0, 900.0]].view())?, [2]);
+/// # Ok::<(), cantus_classify::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "Pipeline")]
 pub struct ChainParams {
     /// In order.
     pub steps: Vec<Step>,
@@ -73,9 +37,10 @@ pub struct ChainParams {
     pub method: Method,
 }
 
+/// The order of the variants is part of the stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(bound(serialize = "T: Real + Serialize", deserialize = "T: Real + Deserialize<'de>"))]
-enum Classifier<T> {
+enum Model<T> {
     Densities(Densities<T>),
     Knn(Knn<T>),
     Svm(Svm<T>),
@@ -87,58 +52,129 @@ enum Classifier<T> {
 #[serde(bound(serialize = "T: Real + Serialize", deserialize = "T: Real + Deserialize<'de>"))]
 pub struct Chain<T> {
     transforms: Vec<Transform<T>>,
-    classifier: Classifier<T>,
+    classifier: Model<T>,
 }
 
 impl ChainParams {
-    /// Fits with a group for each row, such as its song.
-    pub fn fit_groups<T: Real>(
+    /// Fits with a group for each row, such as its song. Only [`Method::GroupDivergence`] reads the groups.
+    ///
+    /// # Errors
+    ///
+    /// As [`Fit::fit`].
+    pub fn fit_groups<T: Real, L: Label>(
         &self,
         frames: ArrayView2<T>,
-        labels: &[usize],
+        labels: &[L],
+        groups: &[usize],
+    ) -> Result<Classifier<Chain<T>, L>, Error> {
+        Classifier::fit_with(frames, labels, |classes| self.fit_classes(frames, classes, groups))
+    }
+
+    /// Fits to recordings, each with a label for each of its rows. A recording is a group.
+    ///
+    /// All classes are thinned evenly until they have at most `rows_per_class` on average, which bounds the time
+    /// of kNN and SVM. No class is thinned to under a tenth of that.
+    ///
+    /// ```
+    /// use cantus_classify::{ChainParams, Predict};
+    /// use ndarray::array;
+    ///
+    /// let ann = array![[0.0], [0.2], [0.1]];
+    /// let bo = array![[5.0], [5.2]];
+    /// let recordings = [(ann.view(), vec!["Ann"; 3]), (bo.view(), vec!["Bo"; 2])];
+    /// let params = ChainParams { steps: Vec::new(), method: "svm".parse()? };
+    /// let chain = params.fit_recordings(&recordings, 1000)?;
+    /// assert_eq!(chain.predict(array![[4.9]].view())?, ["Bo"]);
+    /// # Ok::<(), cantus_classify::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Fit::fit`], and [`Error::Dimensions`] if the recordings differ in width.
+    pub fn fit_recordings<T: Real, L: Label>(
+        &self,
+        recordings: &[(ArrayView2<T>, Vec<L>)],
+        rows_per_class: usize,
+    ) -> Result<Classifier<Chain<T>, L>, Error> {
+        check_setting(rows_per_class > 0, "rows_per_class", "at least 1")?;
+        let width = recordings.first().ok_or(Error::NoData)?.0.ncols();
+        let mut labels = Vec::new();
+        let mut places = Vec::new();
+        for (recording, (frames, own_labels)) in recordings.iter().enumerate() {
+            check_frames(*frames, width)?;
+            if own_labels.len() != frames.nrows() {
+                return Err(Error::Labels { rows: frames.nrows(), labels: own_labels.len() });
+            }
+            labels.extend(own_labels);
+            places.extend((0..frames.nrows()).map(|row| (recording, row)));
+        }
+
+        let (classes, _) = Classes::of_labels(&labels)?;
+        let kept = thinned_rows(&classes, rows_per_class);
+        let mut kept_frames = Array2::zeros((kept.len(), width));
+        let mut kept_labels = Vec::new();
+        let mut groups = Vec::new();
+        for (mut frame, index) in kept_frames.axis_iter_mut(Axis(0)).zip(kept) {
+            let (recording, row) = places[index];
+            frame.assign(&recordings[recording].0.row(row));
+            kept_labels.push(labels[index].clone());
+            groups.push(recording);
+        }
+        self.fit_groups(kept_frames.view(), &kept_labels, &groups)
+    }
+
+    fn fit_classes<T: Real>(
+        &self,
+        frames: ArrayView2<T>,
+        classes: &Classes,
         groups: &[usize],
     ) -> Result<Chain<T>, Error> {
-        let (mut frames, mut transforms) = (CowArray::from(frames), Vec::new());
+        let labels = &classes.of_row;
+        let mut prepared = CowArray::from(frames);
+        let mut transforms = Vec::new();
         for step in &self.steps {
-            let transform = step.fit(frames.view(), labels)?;
-            frames = transform.apply(frames.view())?.into();
+            let transform = step.fit(prepared.view(), labels)?;
+            prepared = transform.apply(prepared.view())?.into();
             transforms.push(transform);
         }
+        let frames = prepared.view();
         let classifier = match &self.method {
-            Method::Mixtures(params) => Classifier::Densities(params.fit(frames.view(), labels)?),
-            Method::Discriminant(params) => Classifier::Densities(params.fit(frames.view(), labels)?),
-            Method::Knn(params) => Classifier::Knn(params.fit(frames.view(), labels)?),
-            Method::Svm(params) => Classifier::Svm(params.fit(frames.view(), labels)?),
-            Method::Divergence(params) => Classifier::Divergence(params.fit(frames.view(), labels)?),
+            Method::Mixtures(params) => Model::Densities(params.fit(frames, labels)?.into_model()),
+            Method::Discriminant(params) => Model::Densities(params.fit(frames, labels)?.into_model()),
+            Method::Knn(params) => Model::Knn(params.fit(frames, labels)?.into_model()),
+            Method::Svm(params) => Model::Svm(params.fit(frames, labels)?.into_model()),
+            Method::Divergence(params) => Model::Divergence(params.fit(frames, labels)?.into_model()),
             Method::GroupDivergence(params) => {
-                Classifier::Divergence(params.fit_groups(frames.view(), labels, groups)?)
+                Model::Divergence(params.fit_groups(frames, labels, groups)?.into_model())
             }
         };
         Ok(Chain { transforms, classifier })
     }
 }
 
-impl<T: Real> Fit<T> for ChainParams {
-    type Model = Chain<T>;
+impl<T: Real, L: Label> Fit<T, L> for ChainParams {
+    type Model = Classifier<Chain<T>, L>;
 
-    fn fit(&self, frames: ArrayView2<T>, labels: &[usize]) -> Result<Chain<T>, Error> {
-        self.fit_groups(frames, labels, labels)
+    fn fit(&self, frames: ArrayView2<T>, labels: &[L]) -> Result<Self::Model, Error> {
+        self.fit_groups(frames, labels, &vec![0; labels.len()])
     }
 }
 
 impl<T: Real> Chain<T> {
     fn prepared<'a>(&self, frames: ArrayView2<'a, T>) -> Result<CowArray<'a, T, Ix2>, Error> {
-        self.transforms
-            .iter()
-            .try_fold(CowArray::from(frames), |frames, transform| Ok(transform.apply(frames.view())?.into()))
+        let mut prepared = CowArray::from(frames);
+        for transform in &self.transforms {
+            prepared = transform.apply(prepared.view())?.into();
+        }
+        Ok(prepared)
     }
 
     fn classifier(&self) -> &dyn Predict<T> {
         match &self.classifier {
-            Classifier::Densities(model) => model,
-            Classifier::Knn(model) => model,
-            Classifier::Svm(model) => model,
-            Classifier::Divergence(model) => model,
+            Model::Densities(model) => model,
+            Model::Knn(model) => model,
+            Model::Svm(model) => model,
+            Model::Divergence(model) => model,
         }
     }
 }

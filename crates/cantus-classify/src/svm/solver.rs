@@ -1,154 +1,172 @@
-//! Sequential minimal optimisation with second-order choice of pairs (Fan, Chen and Lin, 2005).
+//! Sequential minimal optimisation (SMO) with second-order choice of pairs (Fan, Chen and Lin, 2005).
 //!
-//! Weights carry their class's sign. A row's slope is its sign less its decision without the bias; weight flows
-//! from a row with a low slope to one with a high slope until none can.
-
-use std::collections::VecDeque;
+//! Each row has a weight (its dual variable times its class's sign) between 0 and a signed bound. The gradient of
+//! the dual objective at a row is its sign less its decision without the bias. Each step moves weight from a row
+//! with a low gradient to one with a high gradient, until no pair differs by more than the tolerance.
 
 use cantus_math::{Real, argmax, vectorised};
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::ArrayView2;
 
-use super::kernel;
-use crate::Error;
+use super::cache::KernelCache;
+use crate::error::Error;
 
-const CACHE_BYTES: usize = 200 << 20;
-/// Rows of the kernel that are computed in one product. The others are those likeliest to be needed next.
-const BATCH: usize = 12;
-/// Reaching this many steps for each row is no error.
+/// The most steps for each row; reaching the limit is no error.
 const STEPS_PER_ROW: usize = 300;
-const BLOCKED: f64 = f64::NEG_INFINITY;
+/// Smaller problems get as many steps as one of this many rows.
+const LEAST_ROWS: usize = 1000;
+/// Stands in for the curvature between two equal rows when a pair is chosen.
+const LEAST_CHOICE_CURVATURE: f32 = 1e-6;
+/// The same when the step is taken; LIBSVM's tau.
+const LEAST_STEP_CURVATURE: f64 = 1e-12;
 
-/// Rows of the kernel matrix, of which the oldest are forgotten.
-struct Cache<T> {
-    left: Array2<T>,
-    right: Array2<T>,
-    is_gaussian: bool,
-    batches: Vec<Array2<T>>,
-    /// The rows that each batch holds, oldest first.
-    ages: VecDeque<(usize, Vec<usize>)>,
-    places: Vec<Option<(usize, usize)>>,
+/// A weight for each row, and the bias.
+pub struct Solution {
+    pub weights: Vec<f64>,
+    pub bias: f64,
 }
 
-impl<T: Real> Cache<T> {
-    /// Makes a row available, and keeps the row `spared` so.
-    fn fetch(&mut self, row: usize, spared: usize, urgency: impl Fn(usize) -> f64) -> Result<(), Error> {
-        if self.places[row].is_some() {
-            return Ok(());
-        }
-        let size = self.places.len();
-        let most_urgent = |start: usize| {
-            let (mut best, mut most) = (None, BLOCKED);
-            for other in (start..size.min(start + size.div_ceil(BATCH - 1))).filter(|&other| other != row) {
-                if urgency(other) > most && self.places[other].is_none() {
-                    (best, most) = (Some(other), urgency(other));
-                }
-            }
-            best
-        };
-        let rows: Vec<usize> = [row]
-            .into_iter()
-            .chain((0..size).step_by(size.div_ceil(BATCH - 1)).filter_map(most_urgent))
-            .collect();
-        let is_full = self.batches.len() >= (CACHE_BYTES / (BATCH * size * size_of::<T>())).max(2);
-        let oldest = self.ages.iter().position(|(_, rows)| is_full && !rows.contains(&spared));
-        let (batch, forgotten) = oldest.and_then(|oldest| self.ages.remove(oldest)).unwrap_or_else(|| {
-            self.batches.push(Array2::zeros((BATCH, size)));
-            (self.batches.len() - 1, Vec::new())
-        });
-        forgotten.into_iter().for_each(|row| self.places[row] = None);
-        let mut out = self.batches[batch].slice_mut(s![..rows.len(), ..]);
-        cantus_math::set_product(self.left.select(Axis(0), &rows).view(), self.right.view(), out.view_mut())?;
-        if self.is_gaussian {
-            kernel::exponentiate(out.as_slice_mut().unwrap_or_default());
-        }
-        rows.iter().enumerate().for_each(|(index, &row)| self.places[row] = Some((batch, index)));
-        self.ages.push_back((batch, rows));
-        Ok(())
-    }
-
-    fn row(&self, row: usize) -> &[T] {
-        self.places[row]
-            .and_then(|(batch, index)| self.batches[batch].row(index).to_slice())
-            .unwrap_or_default()
-    }
+struct Solver<'a, T> {
+    kernel: KernelCache<T>,
+    diagonal: Vec<f32>,
+    bounds: &'a [f64],
+    weights: Vec<f64>,
+    gradients: Vec<f64>,
+    /// 0 where a weight can rise, and minus infinity where it cannot. Adding a mask vectorises; a test does not.
+    rise_masks: Vec<f32>,
+    /// The same where a weight can fall.
+    fall_masks: Vec<f32>,
+    /// The gradient plus the rise mask. The choice of pairs needs less precision than the sums do.
+    rise_gains: Vec<f32>,
+    /// The negated gradient plus the fall mask.
+    fall_gains: Vec<f32>,
+    /// What the objective would gain if each row fell while the chosen one rose.
+    pair_gains: Vec<f32>,
 }
 
-/// The weights, each between 0 and its row's signed bound, and the bias.
+/// Solves for the Gaussian kernel with `gamma`, or else the linear one.
 pub fn solve<T: Real>(
     frames: ArrayView2<T>,
     bounds: &[f64],
     gamma: Option<f64>,
     tolerance: f64,
-) -> Result<(Vec<f64>, f64), Error> {
-    let size = bounds.len();
-    let (left, right) = match gamma {
-        Some(gamma) => (kernel::left(frames, gamma), kernel::right(frames, gamma)),
-        None => (frames.to_owned(), frames.t().as_standard_layout().into_owned()),
-    };
-    let diagonal: Vec<f32> =
-        frames.rows().into_iter().map(|row| gamma.map_or(row.dot(&row).widen() as f32, |_| 1.0)).collect();
-    let mut cache = Cache {
-        left,
-        right,
-        is_gaussian: gamma.is_some(),
-        batches: Vec::new(),
-        ages: VecDeque::new(),
-        places: vec![None; size],
-    };
-    let (mut weights, mut slopes) =
-        (vec![0.0; size], bounds.iter().map(|bound| bound.signum()).collect::<Vec<_>>());
-    // 0 where a weight can rise, or fall, and minus infinity where it cannot.
-    let gate = |open: bool| if open { 0.0 } else { f32::NEG_INFINITY };
-    let [mut can_rise, mut can_fall] =
-        [1.0, -1.0].map(|sign| bounds.iter().map(|bound| gate(bound * sign > 0.0)).collect::<Vec<_>>());
-    // The choice of pairs needs less precision than the sums do.
-    let mut rising: Vec<f32> =
-        slopes.iter().zip(&can_rise).map(|(&slope, gate)| slope as f32 + gate).collect();
-    let mut falling: Vec<f32> =
-        slopes.iter().zip(&can_fall).map(|(&slope, gate)| gate - slope as f32).collect();
-    let mut gains = vec![0.0_f32; size];
-    for _ in 0..STEPS_PER_ROW * size.max(1000) {
-        let Some(high) =
-            argmax(&rising).filter(|&high| f64::from(rising[high] + cantus_math::max(&falling)) >= tolerance)
-        else {
-            break;
-        };
-        let top = rising[high];
-        cache.fetch(high, high, |row| rising[row].into())?;
-        let (own, kernel) = (diagonal[high], cache.row(high));
+) -> Result<Solution, Error> {
+    let mut solver = Solver::new(KernelCache::new(frames, gamma), bounds);
+    for _ in 0..STEPS_PER_ROW * bounds.len().max(LEAST_ROWS) {
+        let Some(rising) = solver.most_violating_row(tolerance) else { break };
+        solver.kernel.fetch(rising, rising, &solver.rise_gains)?;
+        let Some(falling) = solver.best_partner(rising) else { break };
+        solver.kernel.fetch(falling, rising, &solver.pair_gains)?;
+        let step = solver.move_weight(rising, falling);
+        solver.update_gradients(rising, falling, step);
+    }
+    let bias = solver.bias();
+    if bias.is_finite() { Ok(Solution { weights: solver.weights, bias }) } else { Err(Error::NotFinite) }
+}
+
+fn mask(is_allowed: bool) -> f32 {
+    if is_allowed { 0.0 } else { f32::NEG_INFINITY }
+}
+
+impl<'a, T: Real> Solver<'a, T> {
+    /// Starts with all weights at 0.
+    fn new(kernel: KernelCache<T>, bounds: &'a [f64]) -> Self {
+        let rise_masks: Vec<f32> = bounds.iter().map(|&bound| mask(bound > 0.0)).collect();
+        let fall_masks: Vec<f32> = bounds.iter().map(|&bound| mask(bound < 0.0)).collect();
+        Self {
+            diagonal: kernel.diagonal(),
+            kernel,
+            bounds,
+            weights: vec![0.0; bounds.len()],
+            gradients: bounds.iter().map(|bound| bound.signum()).collect(),
+            // A row that can rise has the gradient 1, and one that can fall -1.
+            rise_gains: rise_masks.iter().map(|mask| 1.0 + mask).collect(),
+            fall_gains: fall_masks.iter().map(|mask| 1.0 + mask).collect(),
+            rise_masks,
+            fall_masks,
+            pair_gains: vec![0.0; bounds.len()],
+        }
+    }
+
+    fn ceiling(&self, row: usize) -> f64 {
+        self.bounds[row].max(0.0)
+    }
+
+    fn floor(&self, row: usize) -> f64 {
+        self.bounds[row].min(0.0)
+    }
+
+    /// The row that gains most by rising, unless the optimality conditions hold.
+    fn most_violating_row(&self, tolerance: f64) -> Option<usize> {
+        let row = argmax(&self.rise_gains)?;
+        let violation = self.rise_gains[row] + cantus_math::max(&self.fall_gains);
+        (f64::from(violation) >= tolerance).then_some(row)
+    }
+
+    /// The row whose fall, together with the rise of `rising`, gains most: the slope squared over the curvature.
+    fn best_partner(&mut self, rising: usize) -> Option<usize> {
+        let rise_gain = self.rise_gains[rising];
+        let own_kernel = self.diagonal[rising];
+        let inputs = self.fall_gains.iter().zip(&self.diagonal).zip(self.kernel.row(rising));
+        let rows = self.pair_gains.iter_mut().zip(inputs);
         vectorised! {
-            for ((gain, &falling), (&diagonal, kernel)) in gains.iter_mut().zip(&falling).zip(diagonal.iter().zip(kernel)) {
-                let (gap, curvature) = (top + falling, own + diagonal - 2.0 * kernel.widen() as f32);
-                *gain = if gap > 0.0 { gap * gap / if curvature > 1e-6 { curvature } else { 1e-6 } } else { 0.0 };
+            for (gain, ((&fall_gain, &diagonal), kernel)) in rows {
+                let slope = rise_gain + fall_gain;
+                let curvature = own_kernel + diagonal - 2.0 * kernel.widen() as f32;
+                let curvature = if curvature > LEAST_CHOICE_CURVATURE { curvature } else { LEAST_CHOICE_CURVATURE };
+                *gain = if slope > 0.0 { slope * slope / curvature } else { 0.0 };
             }
         }
-        let Some(low) = argmax(&gains) else { break };
-        cache.fetch(low, high, |row| gains[row].into())?;
-        let (high_row, low_row) = (cache.row(high), cache.row(low));
-        let curvature =
-            (high_row[high].widen() + low_row[low].widen() - 2.0 * high_row[low].widen()).max(1e-12);
-        let (ceiling, floor) = (bounds[high].max(0.0), bounds[low].min(0.0));
-        let (headroom, legroom) = (ceiling - weights[high], weights[low] - floor);
-        let step = ((slopes[high] - slopes[low]) / curvature).min(headroom).min(legroom);
-        weights[high] = if step == headroom { ceiling } else { weights[high] + step };
-        weights[low] = if step == legroom { floor } else { weights[low] - step };
-        for row in [high, low] {
-            (can_rise[row], can_fall[row]) =
-                (gate(weights[row] < bounds[row].max(0.0)), gate(weights[row] > bounds[row].min(0.0)));
+        argmax(&self.pair_gains)
+    }
+
+    /// Takes Newton's step for the pair, as far as its bounds allow, and returns the weight that moved.
+    fn move_weight(&mut self, rising: usize, falling: usize) -> f64 {
+        let rising_kernel = self.kernel.row(rising);
+        let falling_kernel = self.kernel.row(falling);
+        let curvature = rising_kernel[rising].widen() + falling_kernel[falling].widen()
+            - 2.0 * rising_kernel[falling].widen();
+        let slope = self.gradients[rising] - self.gradients[falling];
+        let room_to_rise = self.ceiling(rising) - self.weights[rising];
+        let room_to_fall = self.weights[falling] - self.floor(falling);
+        let step = (slope / curvature.max(LEAST_STEP_CURVATURE)).min(room_to_rise).min(room_to_fall);
+
+        // A weight that reaches its bound is set to it exactly, or rounding would leave it free.
+        self.weights[rising] =
+            if step == room_to_rise { self.ceiling(rising) } else { self.weights[rising] + step };
+        self.weights[falling] =
+            if step == room_to_fall { self.floor(falling) } else { self.weights[falling] - step };
+        for row in [rising, falling] {
+            self.rise_masks[row] = mask(self.weights[row] < self.ceiling(row));
+            self.fall_masks[row] = mask(self.weights[row] > self.floor(row));
         }
+        step
+    }
+
+    fn update_gradients(&mut self, rising: usize, falling: usize, step: f64) {
+        let kernels = self.kernel.row(rising).iter().zip(self.kernel.row(falling));
+        let masks = self.rise_masks.iter().zip(&self.fall_masks);
+        let gains = self.rise_gains.iter_mut().zip(&mut self.fall_gains);
+        let rows = self.gradients.iter_mut().zip(gains).zip(kernels.zip(masks));
         vectorised! {
-            let (inputs, outputs) = (high_row.iter().zip(low_row).zip(can_rise.iter().zip(&can_fall)), rising.iter_mut().zip(&mut falling));
-            for ((slope, (rising, falling)), ((&high, &low), (can_rise, can_fall))) in slopes.iter_mut().zip(outputs).zip(inputs) {
-                *slope -= step * (high.widen() - low.widen());
-                (*rising, *falling) = (*slope as f32 + can_rise, can_fall - *slope as f32);
+            for ((gradient, gains), (kernels, masks)) in rows {
+                let (rising_kernel, falling_kernel) = kernels;
+                let (rise_mask, fall_mask) = masks;
+                let (rise_gain, fall_gain) = gains;
+                *gradient -= step * (rising_kernel.widen() - falling_kernel.widen());
+                *rise_gain = *gradient as f32 + rise_mask;
+                *fall_gain = fall_mask - *gradient as f32;
             }
         }
     }
-    let free: Vec<f64> =
-        (0..size).filter(|&row| can_rise[row] == can_fall[row]).map(|row| slopes[row]).collect();
-    let bias = match free.len() {
-        0 => f64::from(cantus_math::max(&rising) - cantus_math::max(&falling)) / 2.0,
-        count => cantus_math::sum(&free) / count as f64,
-    };
-    if bias.is_finite() { Ok((weights, bias)) } else { Err(Error::NotFinite) }
+
+    /// The mean gradient of the rows between their bounds. Without any, the middle of the range that is optimal.
+    fn bias(&self) -> f64 {
+        let is_free = |&row: &usize| self.rise_masks[row] == 0.0 && self.fall_masks[row] == 0.0;
+        let free: Vec<f64> = (0..self.bounds.len()).filter(is_free).map(|row| self.gradients[row]).collect();
+        if free.is_empty() {
+            f64::from(cantus_math::max(&self.rise_gains) - cantus_math::max(&self.fall_gains)) / 2.0
+        } else {
+            cantus_math::sum(&free) / free.len() as f64
+        }
+    }
 }
