@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod centroids;
 mod chain;
 mod classifier;
 mod divergence;
@@ -12,10 +13,12 @@ mod knn;
 mod label;
 mod method;
 mod smooth;
+mod stack;
 mod svm;
 mod thin;
 mod transform;
 
+pub use centroids::Centroids;
 pub use chain::{Chain, ChainParams};
 pub use classifier::{Classifier, Fit, Predict};
 pub use divergence::{Divergence, DivergenceParams};
@@ -27,5 +30,6 @@ pub use knn::{Knn, KnnParams};
 pub use label::{Label, MAX_CLASSES};
 pub use method::Method;
 pub use smooth::median_smoothed;
+pub use stack::{stack_columns, stack_rows};
 pub use svm::{ClassWeights, Kernel, Svm, SvmParams};
 pub use transform::{Power, Step, Transform};

@@ -20,7 +20,6 @@ mod pass;
 mod progress;
 mod ranking;
 mod recording;
-mod rows;
 #[cfg(feature = "search")]
 pub mod search;
 #[cfg(feature = "separate")]
@@ -31,6 +30,7 @@ mod shipped;
 pub mod singer;
 #[cfg(feature = "transcribe")]
 pub mod transcribe;
+mod training;
 mod vad;
 
 pub use cantus_audio::{self as audio, Audio};
@@ -47,7 +47,7 @@ pub use self::files::{read_dictionary, read_lyrics, read_ngrams, with_corpus};
 pub use self::input::Input;
 pub use self::listen::{Excerpt, Heard, Listener};
 pub use self::progress::ProgressCallback;
-pub use self::ranking::{Candidate, Ranking};
+pub use self::ranking::{Candidate, Plausibility, Ranking};
 pub use self::recording::Recording;
 #[cfg(feature = "separate")]
 pub use self::separator::{Method, Separator, Stems, solo_melody};

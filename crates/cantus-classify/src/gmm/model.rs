@@ -142,6 +142,24 @@ impl<T: Real> Gmm<T> {
         Ok(ScoredBlock { terms, responsibilities, log_likelihoods })
     }
 
+    /// The mean negative log likelihood, in nats, of frames that the mixture itself draws, if each is scored by its
+    /// own component alone. That is an upper bound on the entropy, and close to it where components overlap little.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] if it overflows.
+    pub fn entropy_bound(&self) -> Result<T, Error> {
+        // A Gaussian's own frames score half a nat for each dimension below its peak.
+        let below_peak = T::of(0.5 * self.dimensions() as f64);
+        let terms_of_means = self.terms.expand(self.means());
+        let mut bound = T::zero();
+        for (component, &weight) in self.weights().iter().enumerate() {
+            let peak = terms_of_means.row(component).dot(&self.coefficients.column(component));
+            bound += weight * (below_peak - peak);
+        }
+        if bound.is_finite() { Ok(bound) } else { Err(Error::NotFinite) }
+    }
+
     /// The same mixture around other means.
     ///
     /// # Errors

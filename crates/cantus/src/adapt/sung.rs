@@ -93,7 +93,7 @@ fn cepstra_stage<'a>() -> Stage<'a, Array2<f32>> {
         let cepstra = Cepstra::new()?.compute(&window.mid_side().mid)?;
         Ok(cepstra.slice_move(s![window.own_frames(Cepstra::HOP), ..]))
     });
-    stage.map(|gathered| crate::rows::stacked(ndarray::Axis(0), &gathered.parts))
+    stage.map(|gathered| Ok(cantus_classify::stack_rows(&gathered.parts)?))
 }
 
 impl Sung {

@@ -1,29 +1,46 @@
-//! The front end of Schwenninger, Brueckner, Willett and Hennecke (2006).
+//! The front end of Schwenninger, Brueckner, Willett and Hennecke (2006): MFCCs with cepstral mean normalisation
+//! (CMN), after several optional ways to get the band out of them.
 
+use cantus_classify::stack_rows;
 use cantus_features::{
-    Compression, Extract, Mel, Mfcc, MfccConfig, Moments, StftConfig, Window, normalise, onset_strength,
+    Compression, Extract, Mel, MelConfig, Mfcc, MfccConfig, Moments, StftConfig, Window, normalise, onset_strength,
     onsets,
 };
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::pass::{Needs, Piece, Stage};
-use crate::rows::stacked;
 use crate::vad::{VadNetwork, has_voice};
 use crate::{Audio, Error};
 
+// The paper's settings.
 const RATE: u32 = 22_050;
-const FRAMES: StftConfig = StftConfig { window: Window::Hamming, ..StftConfig::new(512, 256) };
+const FRAMES: StftConfig = StftConfig::new(512, 256).with_window(Window::Hamming, 512);
+const MEL_BANDS: usize = 32;
+/// The cepstra after the first, which is the loudness.
+const CEPSTRA: usize = 10;
+/// The top 50 bins, whose energy marks the voice's fricatives, begin here.
+const HIGH_BAND_HERTZ: f64 = 8900.0;
+/// The percentile of that energy from which a frame counts as sung.
+const HIGH_BAND_PERCENTILE: usize = 70;
+/// The frames in a segment of about a second.
+const SEGMENT_FRAMES: usize = 86;
+const SPEECH_BAND_LOW_HERTZ: f64 = 200.0;
+const SPEECH_BAND_HIGH_HERTZ: f64 = 2500.0;
+
 pub(super) const FRAME_SECONDS: f64 = FRAMES.hop as f64 / RATE as f64;
-/// The frames in about a second.
-const WINDOW: usize = 86;
-/// The top 50 bins begin here.
-const HIGH_HERTZ: f64 = 8900.0;
-/// The frames from an onset that it masks, and the least rise in decibels that makes one.
-const ONSET: (usize, f32) = (4, 1.5);
+/// The frames from an onset on that are dropped.
+const ONSET_FRAMES: usize = 4;
+/// The decibels by which an onset's strength exceeds that around it.
+const ONSET_MARGIN: f32 = 1.5;
+/// Segmentation keeps about one frame in this many.
+const SEGMENTATION_THINNING: f64 = 4.0;
+/// The work without the VAD, as [`Needs::cost`] counts it.
+const COST: f32 = 1.0;
 
 /// The paper's ways to get the band out of the cepstra. None helped it, and all are off by default.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Cleaning {
     /// Keeps the seconds in which most frames are among the top 30% by energy above 8.9 kHz.
     pub segmentation: bool,
@@ -35,69 +52,125 @@ pub struct Cleaning {
     pub speech_band: bool,
 }
 
+/// What is gathered of a piece.
+struct Part {
+    cepstra: Array2<f32>,
+    /// For each frame.
+    high_band_energies: Vec<f32>,
+    /// For each frame.
+    is_onset: Vec<bool>,
+    /// On the VAD's own frames; none without a VAD.
+    voice_odds: Vec<f32>,
+}
+
 impl Cleaning {
-    /// Columns: the high band's energy, whether an onset masks the frame, and ten cepstra.
-    fn describe(self, piece: &Piece) -> Result<Array2<f32>, Error> {
+    /// The seconds of a recording that a kept frame stands for.
+    pub(super) fn seconds_per_kept_frame(self) -> f64 {
+        if self.segmentation { FRAME_SECONDS * SEGMENTATION_THINNING } else { FRAME_SECONDS }
+    }
+
+    /// The kept frames less their mean; none if the VAD says that nobody sings.
+    pub(super) fn stage(self, vad: Option<&VadNetwork>) -> Stage<'_, Array2<f32>> {
+        let own_needs = Needs { native: true, ..Needs::new(0, COST) };
+        let needs = vad.map_or(own_needs, |vad| own_needs.and(vad.needs()));
+        let stage = Stage::new(needs, Vec::new(), move |piece| self.describe(piece, vad));
+        stage.map(move |gathered| {
+            let odds: Vec<f32> = gathered.parts.iter().flat_map(|part| &part.voice_odds).copied().collect();
+            if vad.is_some() && !has_voice(&odds, VadNetwork::FRAME_SECONDS) {
+                return Ok(Array2::zeros((0, CEPSTRA)));
+            }
+            self.kept_frames(&gathered.parts)
+        })
+    }
+
+    fn describe(self, piece: &Piece, vad: Option<&VadNetwork>) -> Result<Part, Error> {
+        let signal = self.signal(piece)?;
+        let frames = signal.len() / FRAMES.hop;
+        let cepstra = Mfcc::new(&self.mfcc_config())?.compute(&signal)?;
+        let high_band = Mel::new(&high_band_config())?.compute(&signal)?;
+        Ok(Part {
+            cepstra: cepstra.slice_move(s![..frames, 1..]),
+            high_band_energies: high_band.slice(s![..frames, 0]).to_vec(),
+            is_onset: if self.drop_onsets { onset_frames(&signal, frames)? } else { vec![false; frames] },
+            voice_odds: match vad {
+                Some(vad) => vad.odds(piece)?.own().to_vec(),
+                None => Vec::new(),
+            },
+        })
+    }
+
+    /// The piece's own samples, in mono at the paper's rate.
+    fn signal(self, piece: &Piece) -> Result<Vec<f32>, Error> {
         let window = piece.native().narrowed(0);
-        let audio =
-            Audio::with_layout(window.samples.to_vec(), window.layout, window.rate)?.resampled(RATE)?;
-        let mut signal = audio.to_mono();
-        if self.azimuth && audio.channels() == 2 {
-            let (left, right): (Vec<_>, Vec<_>) =
-                audio.samples().as_chunks().0.iter().map(|&[l, r]| (l, r)).unzip();
-            [signal, _] = cantus_separate::azimuth(&left, &right, RATE)?;
+        let audio = Audio::with_layout(window.samples.to_vec(), window.layout, window.rate)?.resampled(RATE)?;
+        if !self.azimuth || audio.channels() != 2 {
+            return Ok(audio.to_mono());
         }
-        let mut config = MfccConfig { coefficients: 11, ..MfccConfig::librosa(RATE) };
-        (config.mel.stft, config.mel.bank.bands) = (FRAMES, 32);
-        config.mel.compression = Compression::Decibels { floor: 1e-8, range: None };
-        let mut high = config.mel;
-        (high.bank.bands, high.bank.low, high.compression) = (1, HIGH_HERTZ, Compression::None);
-        let mut masked = Array2::zeros((FRAMES.frames(signal.len()), 1));
-        if self.drop_onsets {
-            for onset in onsets(
-                &onset_strength(Mel::new(&config.mel)?.compute(&signal)?.view())?,
-                2 * ONSET.0,
-                ONSET.1,
-            ) {
-                masked.iter_mut().skip(onset).take(ONSET.0).for_each(|flag| *flag = 1.0);
+        let channel = |index: usize| audio.samples().iter().skip(index).step_by(2).copied().collect::<Vec<_>>();
+        let [middle, _sides] = cantus_separate::azimuth(&channel(0), &channel(1), RATE)?;
+        Ok(middle)
+    }
+
+    fn mfcc_config(self) -> MfccConfig {
+        let mut config = MfccConfig::librosa(RATE);
+        config.coefficients = 1 + CEPSTRA;
+        config.mel = mel_config();
+        if self.speech_band {
+            config.mel.bank.low = SPEECH_BAND_LOW_HERTZ;
+            config.mel.bank.high = SPEECH_BAND_HIGH_HERTZ;
+        }
+        config
+    }
+
+    fn kept_frames(self, parts: &[Part]) -> Result<Array2<f32>, Error> {
+        let energies: Vec<f32> = parts.iter().flat_map(|part| &part.high_band_energies).copied().collect();
+        let is_sung_segment = sung_segments(&energies);
+        let mut kept = Vec::new();
+        for (frame, &is_onset) in parts.iter().flat_map(|part| &part.is_onset).enumerate() {
+            if !is_onset && (!self.segmentation || is_sung_segment[frame / SEGMENT_FRAMES]) {
+                kept.push(frame);
             }
         }
-        if self.speech_band {
-            (config.mel.bank.low, config.mel.bank.high) = (200.0, 2500.0);
-        }
-        let cepstra = Mfcc::new(&config)?.compute(&signal)?.slice_move(s![.., 1..]);
-        let all = stacked(Axis(1), &[Mel::new(&high)?.compute(&signal)?, masked, cepstra])?;
-        Ok(all.slice_move(s![..audio.frames() / FRAMES.hop, ..]))
+        let cepstra = stack_rows(parts.iter().map(|part| &part.cepstra))?;
+        Ok(normalise(cepstra.select(Axis(0), &kept).view(), Moments::Mean)?)
     }
+}
 
-    /// The kept frames less their mean; none if nobody sings.
-    pub(super) fn stage(self, vad: Option<&VadNetwork>) -> Stage<'_, Array2<f32>> {
-        let own = Needs { native: true, ..Needs::new(0, 1.0) };
-        let needs = vad.map_or(own, |vad| own.and(vad.needs()));
-        let stage = Stage::new(needs, Vec::new(), move |piece: &Piece| {
-            let odds = vad.map(|vad| vad.odds(piece)).transpose()?;
-            Ok((self.describe(piece)?, odds.map(|odds| odds.own().to_vec()).unwrap_or_default()))
-        });
-        stage.map(move |gathered| self.kept(gathered.parts, vad.is_some()))
-    }
+fn mel_config() -> MelConfig {
+    let mut config = MelConfig::librosa(RATE);
+    config.stft = FRAMES;
+    config.bank.bands = MEL_BANDS;
+    config.compression = Compression::Decibels { floor: 1e-8, range: None };
+    config
+}
 
-    fn kept(self, described: Vec<(Array2<f32>, Vec<f32>)>, has_odds: bool) -> Result<Array2<f32>, Error> {
-        let (rows, odds): (Vec<_>, Vec<_>) = described.into_iter().unzip();
-        let rows = stacked(Axis(0), &rows)?;
-        let mut levels = rows.column(0).to_vec();
-        levels.sort_by(f32::total_cmp);
-        let threshold = levels.get(levels.len() * 7 / 10).copied().unwrap_or_default();
-        let loud = |window: ndarray::ArrayView2<f32>| {
-            window.column(0).iter().filter(|&&level| level >= threshold).count()
-        };
-        let loud: Vec<usize> = rows.axis_chunks_iter(Axis(0), WINDOW).map(loud).collect();
-        // A short clip may have no such second, and then keeps its best.
-        let least = loud.iter().copied().max().unwrap_or(0).min(WINDOW / 2 + 1);
-        let is_sung = !has_odds || has_voice(&odds.concat(), VadNetwork::FRAME_SECONDS);
-        let stays = |&row: &usize| {
-            is_sung && rows[[row, 1]] == 0.0 && (!self.segmentation || loud[row / WINDOW] >= least)
-        };
-        let kept = rows.select(Axis(0), &(0..rows.nrows()).filter(stays).collect::<Vec<_>>());
-        Ok(normalise(kept.slice(s![.., 2..]), Moments::Mean)?)
+fn high_band_config() -> MelConfig {
+    let mut config = mel_config();
+    config.bank.bands = 1;
+    config.bank.low = HIGH_BAND_HERTZ;
+    config.compression = Compression::None;
+    config
+}
+
+/// Whether each of the first `frames` frames lies at or just after an onset.
+fn onset_frames(signal: &[f32], frames: usize) -> Result<Vec<bool>, Error> {
+    let strengths = onset_strength(Mel::new(&mel_config())?.compute(signal)?.view())?;
+    let mut is_onset = vec![false; frames];
+    for onset in onsets(&strengths, 2 * ONSET_FRAMES, ONSET_MARGIN) {
+        is_onset[onset.min(frames)..frames.min(onset + ONSET_FRAMES)].fill(true);
     }
+    Ok(is_onset)
+}
+
+/// Whether most frames of each segment have much energy in the high band. A short clip may have no such segment,
+/// and then keeps its best.
+fn sung_segments(energies: &[f32]) -> Vec<bool> {
+    let mut sorted = energies.to_vec();
+    sorted.sort_by(f32::total_cmp);
+    let Some(&threshold) = sorted.get(sorted.len() * HIGH_BAND_PERCENTILE / 100) else { return Vec::new() };
+    let loud_frames = |segment: &[f32]| segment.iter().filter(|&&energy| energy >= threshold).count();
+    let counts: Vec<usize> = energies.chunks(SEGMENT_FRAMES).map(loud_frames).collect();
+    let best_count = counts.iter().copied().fold(0, usize::max);
+    let least_count = best_count.min(SEGMENT_FRAMES / 2 + 1);
+    counts.iter().map(|&count| count >= least_count).collect()
 }

@@ -1,90 +1,168 @@
 //! Scores the phones that were heard against an n-gram model of each language's phones.
+//!
+//! A language's log likelihood blends two searches. The forward algorithm sums over every sequence of phones, but
+//! only under trigrams. The best path uses the whole n-gram model, but alone it favours the language with the fewest
+//! phones wherever the sound says little.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use cantus_hmm::{Beam, Lattice};
-use cantus_lm::{Model, ModelParams, Vocabulary};
+use cantus_hmm::{Beam, Lattice, Unit, UnitTrigram};
+use cantus_lm::{Model, ModelParams, State, Vocabulary};
 use cantus_lyrics::Phone;
+use cantus_math::parallel;
 
-use super::trigrams::Trigrams;
-use crate::ngram_decoder::NgramDecoder as Decoder;
+use crate::acoustic::{Classes, ScoreKind, Spelling};
 use crate::progress::Progress;
-use crate::{Error, Heard};
+use crate::ranking::Thresholds;
+use crate::transcribe::Decoder;
+use crate::{Error, Heard, Plausibility, TrainingError};
 
-const BEAM: Beam =
-    Beam { grammar_scale: 0.95, insertion_penalty: -0.55, width: 9.0, most_active: 250, most_histories: 12 };
-/// The weight of the best path under the whole model, which knows longer runs of phones, beside the sum under trigrams.
-const BEST_PATH: f64 = 0.3;
-/// More singing than this, in seconds, does not change the answer.
-pub const ENOUGH: f64 = 300.0;
-/// The phones of a language's own material at which it weighs as much as its nearest known language.
-const HALF_WEIGHT: f64 = 6000.0;
+/// More seconds of singing than this do not change the answer.
+pub const ENOUGH_SECONDS: f64 = 300.0;
+/// The best path's search, and its share of a language's log likelihood. Both were chosen on real songs and speech.
+const BEAM: Beam = Beam::new(0.95, -0.55).pruned(9.0, 250, 12);
+const BEST_PATH_WEIGHT: f64 = 0.3;
+/// The trigrams' units are the phones, and then this one, a rest.
+const REST: usize = Phone::COUNT;
+/// The odds of a rest after any phone. Rests say more about the song than about its language.
+const REST_ODDS: f32 = 0.05;
+/// Added to each phone's probability, so that none is ruled out.
+const PHONE_FLOOR: f32 = 1e-5;
+const EXPECTED_GAIN: f64 = 0.3;
+const BY_GAIN: Thresholds = Thresholds { doubtful: -0.6, likely: 1.0 };
 
-fn passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
-    let (mut passages, mut frames) = (heard.passages()?, 0);
-    passages.retain(|passage| {
-        frames += passage.len();
-        frames as f64 * heard.emissions().frame_seconds() <= ENOUGH
-    });
-    Ok(passages)
+/// The models of some languages, ready for use.
+#[derive(Debug)]
+pub struct Phonotactics {
+    languages: Vec<LanguageScorer>,
+    /// Every phone is as likely as any other.
+    neutral: UnitTrigram,
 }
 
-/// One language's model, ready for use.
-#[derive(Debug, Clone)]
-pub struct Scorer {
-    trigrams: Trigrams,
+#[derive(Debug)]
+struct LanguageScorer {
+    trigram: UnitTrigram,
     decoder: Decoder,
 }
 
-impl Scorer {
-    pub fn new(model: &Arc<Model>) -> Result<Self, Error> {
-        Ok(Self { trigrams: Trigrams::new(model), decoder: Decoder::new(model.clone(), None)? })
-    }
+/// What a recording says about each language. Likelihoods are natural logs.
+pub struct Evidence {
+    /// The seconds of singing that were scored.
+    pub seconds: f64,
+    pub log_likelihoods: Vec<f64>,
+    /// By how much each language's trigram beats the neutral one.
+    gains: Vec<f64>,
+}
 
-    fn score(&self, heard: &Heard, passages: &[Range<usize>]) -> Result<f64, Error> {
-        let blend = |frames: &Range<usize>, lattice: Lattice| {
-            BEST_PATH * f64::from(lattice.score())
-                + (1.0 - BEST_PATH) * self.trigrams.log_likelihood(heard, frames.clone())
-        };
-        Ok(self.decoder.decode(heard, passages, BEAM, Progress::new(None), blend)?.iter().sum())
+impl Evidence {
+    pub fn plausibility(&self, language: usize) -> Plausibility {
+        BY_GAIN.judge((self.gains[language] - EXPECTED_GAIN * self.seconds) / self.seconds.sqrt())
     }
 }
 
-/// The recording's natural-log likelihood in each language, and the seconds of singing.
-pub fn scores(heard: &Heard, languages: &[Scorer]) -> Result<(Vec<f64>, f64), Error> {
-    let passages = passages(heard)?;
-    let total = |language: &Scorer| language.score(heard, &passages);
-    let seconds = passages.iter().map(Range::len).sum::<usize>() as f64 * heard.emissions().frame_seconds();
-    Ok((languages.iter().map(total).collect::<Result<_, _>>()?, seconds))
+impl Phonotactics {
+    pub fn new(models: &[Arc<Model>]) -> Result<Self, Error> {
+        let mut languages = Vec::new();
+        for model in models {
+            languages.push(LanguageScorer { trigram: trigram(model)?, decoder: Decoder::new(model.clone(), None)? });
+        }
+        Ok(Self { languages, neutral: trigram(&neutral_model()?)? })
+    }
+
+    pub fn evidence(&self, heard: &Heard, progress: Progress) -> Result<Evidence, Error> {
+        check_scores(heard.classes())?;
+        let passages = first_passages(heard)?;
+        let frames: usize = passages.iter().map(Range::len).sum();
+        let seconds = frames as f64 * heard.emissions().frame_seconds();
+        let neutral = forward(&self.neutral, heard, &passages)?;
+
+        let mut evidence = Evidence { seconds, log_likelihoods: Vec::new(), gains: Vec::new() };
+        for (index, language) in self.languages.iter().enumerate() {
+            progress.report(index as f32 / self.languages.len() as f32)?;
+            let all_paths = forward(&language.trigram, heard, &passages)?;
+            let score = |_: &Range<usize>, lattice: Lattice| f64::from(lattice.score());
+            let best_path: f64 = language.decoder.decode(heard, &passages, BEAM, score)?.iter().sum();
+            evidence.log_likelihoods.push(BEST_PATH_WEIGHT * best_path + (1.0 - BEST_PATH_WEIGHT) * all_paths);
+            evidence.gains.push(all_paths - neutral);
+            if std::env::var_os("DUMP").is_some() { let g: f32 = passages.iter().map(|p| heard.garbage_scores()[p.clone()].iter().sum::<f32>()).sum(); eprint!("{seconds} {neutral} {g} {all_paths} {best_path} "); }
+        }
+        Ok(evidence)
+    }
+}
+
+/// Refuses the scores that the weights above do not suit.
+fn check_scores(classes: &Classes) -> Result<(), TrainingError> {
+    let scores = match classes.kind() {
+        _ if *classes.spelling() != Spelling::Phones => "scores of letters",
+        ScoreKind::Ctc => "the scores of a CTC model",
+        ScoreKind::Likelihoods => "the scores of Gaussian mixtures",
+        ScoreKind::ScaledLikelihoods | ScoreKind::Posteriors => return Ok(()),
+    };
+    Err(TrainingError::UnsuitableScores { scores })
+}
+
+/// The passages within the first [`ENOUGH_SECONDS`] of singing.
+fn first_passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
+    let mut frames = 0;
+    let mut passages = Vec::new();
+    for passage in heard.passages()? {
+        frames += passage.len();
+        if frames as f64 * heard.emissions().frame_seconds() > ENOUGH_SECONDS {
+            break;
+        }
+        passages.push(passage);
+    }
+    Ok(passages)
+}
+
+/// The log likelihood of the passages, summed over every sequence of phones and rests.
+fn forward(trigram: &UnitTrigram, heard: &Heard, passages: &[Range<usize>]) -> Result<f64, Error> {
+    let mut units: Vec<Unit> = heard.units()[..Phone::COUNT].to_vec();
+    units.push(heard.units()[heard.classes().rests()[0]].clone());
+    let each = parallel::map_stream(passages.iter().map(Ok), |frames| {
+        trigram.log_likelihood(&units, &heard.excerpt(frames.clone()))
+    })?;
+    Ok(each.iter().sum())
+}
+
+/// Tabulates a model's trigrams. After a rest, a line begins.
+fn trigram(model: &Model) -> Result<UnitTrigram, Error> {
+    let mut tokens: Vec<u32> = Phone::all().map(|phone| model.vocabulary().id(phone.name())).collect();
+    tokens.push(Vocabulary::START);
+    let weights_after = |before: usize, unit: usize| {
+        let (_, state) = model.advance(State::EMPTY, tokens[before]);
+        let (_, state) = model.advance(state, tokens[unit]);
+        let mut weights = Vec::new();
+        for &next in &tokens[..Phone::COUNT] {
+            let (log10, _) = model.advance(state, next);
+            weights.push(10_f32.powf(log10).min(1.0) + PHONE_FLOOR);
+        }
+        weights.push(if unit == REST { 0.0 } else { REST_ODDS * cantus_math::sum(&weights) });
+        weights
+    };
+    let units = tokens.len();
+    let table: Vec<Vec<f32>> = (0..units * units).map(|pair| weights_after(pair / units, pair % units)).collect();
+    Ok(UnitTrigram::from_fn(units, |before, unit, next| table[before * units + unit][next])?)
+}
+
+/// A unigram model in which all phones are equally likely.
+fn neutral_model() -> Result<Model, Error> {
+    let names: Vec<&str> = Phone::all().map(Phone::name).collect();
+    Ok(ModelParams::new(1).fit(&names.join(" "))?)
 }
 
 /// The phones as they sound, with no language in mind: a line for each passage.
-pub fn phones(heard: &Heard) -> Result<String, Error> {
-    let free = Decoder::new(
-        ModelParams::new(1).fit(&Phone::all().map(Phone::name).collect::<Vec<_>>().join(" "))?.into(),
-        None,
-    )?;
-    let line = |_: &_, lattice: Lattice| {
-        let words = lattice
-            .best(1, 1.0, None)
-            .into_iter()
-            .flat_map(|best| best.words)
-            .filter(|word| word.word != Vocabulary::END);
-        words
-            .flat_map(|word| [free.model().vocabulary().word(word.word), " "])
-            .chain(["\n"])
-            .collect::<String>()
+pub fn free_phones(heard: &Heard) -> Result<String, Error> {
+    let model = Arc::new(neutral_model()?);
+    let line = |_: &Range<usize>, lattice: Lattice| {
+        let mut names = Vec::new();
+        for token in lattice.best(1, 1.0, None).into_iter().flat_map(|best| best.words) {
+            if token.word != Vocabulary::END {
+                names.push(model.vocabulary().word(token.word));
+            }
+        }
+        names.join(" ") + "\n"
     };
-    Ok(free.decode(heard, &heard.passages()?, BEAM, Progress::new(None), line)?.concat())
-}
-
-/// A model of a language's own phones. The less of them there is, the more it leans on the `nearest` known model.
-pub fn model(phones: &str, nearest: Option<&Model>) -> Result<Model, Error> {
-    let count = phones.split_whitespace().count() as f64;
-    let own = ModelParams::new(3).fit(phones)?;
-    Ok(match nearest {
-        Some(nearest) => Model::interpolate(&[(&own, count), (nearest, HALF_WEIGHT)])?,
-        None => own,
-    })
+    Ok(Decoder::new(model.clone(), None)?.decode(heard, &heard.passages()?, BEAM, line)?.concat())
 }
