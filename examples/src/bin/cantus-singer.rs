@@ -4,15 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cantus::singer::{LEAST_KNOWN_SCORE, Preparation, Singers, SingersParams, Timbre, TimbreExtractor};
+use cantus::singer::{Preparation, Singers, SingersParams, Timbre, TimbreExtractor};
 use cantus::{Error, Stored, classify};
 use cantus_collection::ListRow;
-use cantus_examples::{Common, Preset, Queries, required, training_list};
-use clap::{Parser, Subcommand};
+use cantus_examples::{Common, Preset, Queries, load, required, training_list, warn_of_damaged_recording};
+use clap::{Args, Parser, Subcommand};
+
+const EXAMPLES: &str = "Examples:
+  cantus-singer train singers.csv -o singers.model
+  cantus-singer identify --model singers.model a.mp3 b.flac --top 3
+  cantus-singer add newcomers.csv --model singers.model -o singers.model";
 
 /// Learns singers from solo or accompanied recordings, and names them in others.
 #[derive(Parser)]
-#[command(name = "cantus-singer", version)]
+#[command(name = "cantus-singer", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     task: Task,
@@ -23,20 +28,10 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Task {
     /// Learns the singers of a list, and saves the model to -o
-    Train {
-        /// A list with the columns path,label; paths count from its folder
-        list: PathBuf,
-        /// The settings to start from
-        #[arg(long, value_enum, ignore_case = true, default_value_t)]
-        preset: Preset,
-        /// gmm, gmm-map, knn, svm, svm-linear, lda, qda, kl or kl-song
-        #[arg(long)]
-        classifier: Option<classify::Method>,
-        /// neural, nmf, sinusoidal, azimuth or none
-        #[arg(long, value_name = "METHOD")]
-        separate: Option<String>,
-    },
+    #[command(after_help = EXAMPLES)]
+    Train(Training),
     /// Learns further singers, leaves the others as they are, and saves the model to -o
+    #[command(after_help = EXAMPLES)]
     Add {
         /// A list with the columns path,label
         list: PathBuf,
@@ -44,20 +39,30 @@ enum Task {
         #[arg(long)]
         model: PathBuf,
     },
-    /// Prints path, label and score for each file; the label is none where nobody sings
+    /// Prints path, label and score for each file; the label is unknown for a stranger, and none where nobody sings
+    #[command(after_help = EXAMPLES)]
     Identify {
         /// A model that train saved
         #[arg(long)]
         model: PathBuf,
-        /// Answer unknown when no singer fits well
-        #[arg(long)]
-        unknown: bool,
-        /// Answer unknown below this score
-        #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
-        threshold: Option<f64>,
         #[command(flatten)]
         queries: Queries,
     },
+}
+
+#[derive(Args)]
+struct Training {
+    /// A list with the columns path,label; paths count from its folder
+    list: PathBuf,
+    /// The settings to start from
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    preset: Preset,
+    /// gmm, gmm-map, knn, svm, svm-linear, lda, qda, kl or kl-song
+    #[arg(long)]
+    classifier: Option<classify::Method>,
+    /// neural, nmf, sinusoidal, azimuth or none
+    #[arg(long, value_name = "METHOD")]
+    separate: Option<String>,
 }
 
 /// Hands `learn` the timbres and labels of a list, and saves its model.
@@ -68,41 +73,51 @@ fn learn_list(
     learn: impl FnOnce(&[(&Timbre, &str)]) -> Result<Singers, Error>,
 ) -> Result<()> {
     let rows = training_list(list, None, output)?;
-    let timbres = TimbreExtractor::new()?
-        .timbres(&rows.iter().map(ListRow::recording).collect::<Vec<_>>(), preparation)?;
-    let examples: Vec<_> = timbres.iter().zip(rows.iter().map(|row| &*row.label)).collect();
+    let recordings: Vec<_> = rows.iter().map(ListRow::recording).collect();
+    let timbres =
+        TimbreExtractor::new()?.timbres_noting_damage(&recordings, preparation, warn_of_damaged_recording)?;
+    let examples: Vec<_> = timbres.iter().zip(rows.iter().map(|row| row.label.as_str())).collect();
     Ok(learn(&examples).map_err(|error| error.in_file(list))?.save(output)?)
 }
 
-fn perform(task: Task, output: Option<&Path>) -> Result<()> {
-    match task {
-        Task::Train { list, preset, classifier, separate } => {
-            let mut params =
-                if preset == Preset::Paper { SingersParams::paper() } else { SingersParams::default() };
-            params.classifier = classifier.or(params.classifier);
-            if let Some(name) = separate {
-                params.preparation.separation =
-                    (!name.eq_ignore_ascii_case("none")).then(|| name.parse()).transpose()?;
-            }
-            learn_list(&list, required(output)?, params.preparation, |examples| params.fit(examples))
-        }
-        Task::Add { list, model } => {
-            let mut singers = Singers::load(model)?;
-            learn_list(&list, required(output)?, singers.preparation(), |examples| {
-                singers.add(examples).map(|()| singers)
-            })
-        }
-        Task::Identify { model, unknown, threshold, queries } => {
-            let (singers, extractor) = (Singers::load(&model)?, TimbreExtractor::new()?);
-            let least = threshold.unwrap_or(if unknown { LEAST_KNOWN_SCORE } else { f64::NEG_INFINITY });
-            queries.answer(Some(&model), output, least, |input| {
-                singers.identify(&extractor.timbre(input, singers.preparation())?)
-            })
-        }
+fn train(training: Training, output: &Path) -> Result<()> {
+    let mut params = match training.preset {
+        Preset::Best => SingersParams::default(),
+        Preset::Paper => SingersParams::paper(),
+    };
+    if training.classifier.is_some() {
+        params.classifier = training.classifier;
     }
+    match training.separate {
+        Some(name) if name.eq_ignore_ascii_case("none") => params.preparation.separation = None,
+        Some(name) => params.preparation.separation = Some(name.parse()?),
+        None => {}
+    }
+    learn_list(&training.list, output, params.preparation, |examples| params.fit(examples))
+}
+
+fn add(list: &Path, model: &Path, output: &Path) -> Result<()> {
+    // Another run may be adding to the same file, and neither may lose the other's singers.
+    let _lock = cantus::store::UpdateLock::acquire(output)?;
+    let mut singers = load::<Singers>(model)?;
+    learn_list(list, output, singers.preparation(), |examples| {
+        singers.add(examples)?;
+        Ok(singers)
+    })
+}
+
+fn identify(model: &Path, queries: &Queries, output: Option<&Path>) -> Result<()> {
+    let singers = load::<Singers>(model)?;
+    let extractor = TimbreExtractor::new()?;
+    queries.answer(Some(model), output, |input| singers.identify(&extractor.timbre(input, singers.preparation())?))
 }
 
 fn main() -> ExitCode {
     let Arguments { task, common } = Arguments::parse();
-    common.run(|| perform(task, common.output.as_deref()))
+    let output = common.output.as_deref();
+    common.run(|| match task {
+        Task::Train(training) => train(training, required(output)?),
+        Task::Add { list, model } => add(&list, &model, required(output)?),
+        Task::Identify { model, queries } => identify(&model, &queries, output),
+    })
 }

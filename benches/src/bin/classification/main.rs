@@ -2,6 +2,7 @@
 
 mod detection;
 mod language;
+mod open_set;
 mod singer;
 
 use std::path::PathBuf;
@@ -42,9 +43,9 @@ fn main() -> Result<()> {
         match (task, papers) {
             (Task::Detect, false) => detection::print_default(&data, &clips()?, model.as_deref())?,
             (Task::Detect, true) => detection::print_paper(&data, &clips()?)?,
-            (Task::Singer, false) => singer::print_default(&clips()?)?,
+            (Task::Singer, false) => singer::print_default(&data, &clips()?)?,
             (Task::Singer, true) => singer::print_thesis(&clips()?)?,
-            (Task::Language, false) => language::print_default(&data, model.as_deref())?,
+            (Task::Language, false) => language::print_default(&data, &clips()?, model.as_deref())?,
             (Task::Language, true) => language::print_paper(&data)?,
         }
     }

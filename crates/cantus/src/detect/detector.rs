@@ -63,6 +63,14 @@ impl Detector {
         Ok(Self(Kind::Network(network)))
     }
 
+    /// The network, if the detector is one: the inverse of [`Self::from_network`].
+    pub fn into_network(self) -> Option<Network> {
+        match self.0 {
+            Kind::Network(network) => Some(Arc::unwrap_or_clone(network)),
+            Kind::Trained { .. } | Kind::OwnFeatures { .. } => None,
+        }
+    }
+
     pub(super) fn network(&self) -> Result<&Arc<Network>, Error> {
         match &self.0 {
             Kind::Network(network) => Ok(network),

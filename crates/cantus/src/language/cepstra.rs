@@ -19,7 +19,7 @@ const FRAMES: StftConfig = StftConfig::new(512, 256).with_window(Window::Hamming
 const MEL_BANDS: usize = 32;
 /// The cepstra after the first, which is the loudness.
 const CEPSTRA: usize = 10;
-/// The top 50 bins, whose energy marks the voice's fricatives, begin here.
+/// The top 50 bins, whose energy segmentation goes by, begin here.
 const HIGH_BAND_HERTZ: f64 = 8900.0;
 /// The percentile of that energy from which a frame counts as sung.
 const HIGH_BAND_PERCENTILE: usize = 70;
