@@ -74,7 +74,8 @@ fn a_stranger_is_unknown_until_added() {
     let folder = material();
     let folder = folder.path();
     output(folder, "singer train two.csv -o two.model");
-    let identify = |arguments: &str| labels(folder, &format!("singer identify --model two.model {arguments}"));
+    let identify =
+        |arguments: &str| labels(folder, &format!("singer identify --model two.model {arguments}"));
     assert_eq!(identify("deep-2.wav"), ["unknown"]);
     assert_eq!(identify("deep-2.wav --unknown"), ["unknown"]);
     assert_eq!(identify("deep-2.wav --closed-set"), ["Lo"]);

@@ -98,7 +98,10 @@ impl Centroids {
     pub fn distance<T: Real>(&self, class: usize, frames: ArrayView2<T>) -> Result<f64, Error> {
         let centroid = self.classes.get(class).ok_or(Error::NoLabel(class))?;
         let dimensions = centroid.mean.len();
-        check_model(centroid.whitening.ncols() == dimensions, "a class's mean and covariance differ in size")?;
+        check_model(
+            centroid.whitening.ncols() == dimensions,
+            "a class's mean and covariance differ in size",
+        )?;
         check_frames(frames, dimensions)?;
         if frames.is_empty() {
             return Err(Error::NoData);

@@ -90,7 +90,11 @@ fn projections_match() {
         let transform = step.fit(frames(150, 0).view(), &labels(150)).unwrap();
         transform.apply(queries().view()).unwrap()
     };
-    assert_abs_diff_eq!(prepared(Step::Pca(2)), array![[-0.2989, 0.4569], [-0.9733, -2.7067]], epsilon = 2e-4);
+    assert_abs_diff_eq!(
+        prepared(Step::Pca(2)),
+        array![[-0.2989, 0.4569], [-0.9733, -2.7067]],
+        epsilon = 2e-4
+    );
     let discriminants = array![[0.2372, 0.4172], [2.9934, 0.1339]];
     assert_abs_diff_eq!(prepared(Step::Lda(9)).abs(), discriminants, epsilon = 2e-4);
 }
@@ -198,7 +202,7 @@ fn distances_follow_the_formula_and_survive_further_classes() {
     let distance = centroids.distance(0, recording.view()).unwrap();
     assert_abs_diff_eq!(distance, (9.0 / 3.0 + 4.0 / 4.0) / 2.0, epsilon = 1e-6);
 
-    let constant = Array2::ones((1, 2));
+    let constant = Array2::<f64>::ones((1, 2));
     centroids.add(constant.view()).unwrap();
     assert_eq!(centroids.distance(0, recording.view()), Ok(distance));
     assert_eq!(centroids.distance(2, constant.view()), Ok(0.0));

@@ -132,7 +132,10 @@ mod tests {
     use super::*;
 
     fn ranking(score: f64, plausibility: Plausibility) -> Result<Ranking, Error> {
-        Ranking::new(vec![Candidate::new("a", 0.0, Plausibility::Likely), Candidate::new("b", score, plausibility)])
+        Ranking::new(vec![
+            Candidate::new("a", 0.0, Plausibility::Likely),
+            Candidate::new("b", score, plausibility),
+        ])
     }
 
     #[test]

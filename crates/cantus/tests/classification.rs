@@ -57,7 +57,8 @@ fn every_singer_model_learns_own_features_and_refuses_strangers() {
 
 #[test]
 fn a_failed_addition_changes_nothing() {
-    let mut singers = SingersParams::default().fit(&[(&voice(0.0, 1), "Ann"), (&voice(1.0, 2), "Bo")]).unwrap();
+    let mut singers =
+        SingersParams::default().fit(&[(&voice(0.0, 1), "Ann"), (&voice(1.0, 2), "Bo")]).unwrap();
     let before = singers.clone();
     assert!(singers.add(&[(&voice(2.0, 3), "Cy"), (&voice(f32::NAN, 4), "Di")]).is_err());
     assert_eq!(singers, before);

@@ -8,8 +8,8 @@ use cantus::detect::DetectorParams;
 use cantus::{Detector, Stored, classify};
 use cantus_collection::labelled_files;
 use cantus_examples::{
-    AudioFile, Common, Content, Preset, check_extension, deliver, load, protect_inputs, read_text_with, required,
-    warn_of_damaged_recording,
+    AudioFile, Common, Content, Preset, check_extension, deliver, load, protect_inputs, read_text_with,
+    required, warn_of_damaged_recording,
 };
 use clap::{Args, Parser, Subcommand};
 

@@ -99,14 +99,16 @@ fn train(training: &Training, output: &Path) -> Result<()> {
     for row in &rows {
         examples.push((example(row).map_err(|error| row.blamed(error))?, row.label.as_str()));
     }
-    let languages = LanguageIdentifier::new()?.train_noting_damage(&params, &examples, warn_of_damaged_recording);
+    let languages =
+        LanguageIdentifier::new()?.train_noting_damage(&params, &examples, warn_of_damaged_recording);
     Ok(languages.map_err(|error| error.in_file(&training.list))?.save(output)?)
 }
 
 fn identify(model: Option<&Path>, queries: &Queries, output: Option<&Path>) -> Result<()> {
     let mut identifier = LanguageIdentifier::new()?;
     if let Some(path) = model {
-        identifier = identifier.with_languages(load::<Languages>(path)?).map_err(|error| error.in_file(path))?;
+        identifier =
+            identifier.with_languages(load::<Languages>(path)?).map_err(|error| error.in_file(path))?;
     }
     queries.answer(model, output, |input| identifier.identify(input))
 }

@@ -109,7 +109,9 @@ fn add(list: &Path, model: &Path, output: &Path) -> Result<()> {
 fn identify(model: &Path, queries: &Queries, output: Option<&Path>) -> Result<()> {
     let singers = load::<Singers>(model)?;
     let extractor = TimbreExtractor::new()?;
-    queries.answer(Some(model), output, |input| singers.identify(&extractor.timbre(input, singers.preparation())?))
+    queries.answer(Some(model), output, |input| {
+        singers.identify(&extractor.timbre(input, singers.preparation())?)
+    })
 }
 
 fn main() -> ExitCode {

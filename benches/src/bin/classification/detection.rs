@@ -105,7 +105,8 @@ pub fn print_default(data: &Path, clips: &[Clip], model: Option<&Path>) -> Resul
 }
 
 fn train(params: &DetectorParams, set: &[&Labelled]) -> Result<Detector> {
-    let recordings: Vec<_> = set.iter().map(|item| (Recording::from(&item.audio), item.truth.clone())).collect();
+    let recordings: Vec<_> =
+        set.iter().map(|item| (Recording::from(&item.audio), item.truth.clone())).collect();
     Ok(params.fit(&recordings)?)
 }
 

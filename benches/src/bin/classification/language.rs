@@ -18,7 +18,10 @@ type Item = (Row, Audio);
 const ENGLISH_AND_GERMAN: [&str; 2] = ["en", "de"];
 
 /// A language that is not one of the four shipped ones has the right answer `unknown`.
-fn trials<'a>(identifier: &LanguageIdentifier, items: impl IntoParallelIterator<Item = &'a Item>) -> Result<Vec<Trial>> {
+fn trials<'a>(
+    identifier: &LanguageIdentifier,
+    items: impl IntoParallelIterator<Item = &'a Item>,
+) -> Result<Vec<Trial>> {
     let trial = |(row, audio): &Item| {
         let is_known = Language::ALL.iter().any(|language| language.code() == row.language);
         let truth = if is_known { &row.language } else { Ranking::UNKNOWN };
@@ -88,7 +91,10 @@ pub fn print_default(data: &Path, karaoke: &[Clip], model: Option<&Path>) -> Res
     for (name, items) in [
         ("Mandarin karaoke songs", karaoke_songs(karaoke)?),
         ("Turkish solo phrases", clips(data, "sung-makam", |_| true)?),
-        ("Speech in twelve other languages", clips(data, "common-voice-more", |row| is_held_out(&row.speaker))?),
+        (
+            "Speech in twelve other languages",
+            clips(data, "common-voice-more", |row| is_held_out(&row.speaker))?,
+        ),
     ] {
         open_set::print(name, &trials(&identifier, &items)?);
     }
@@ -97,7 +103,8 @@ pub fn print_default(data: &Path, karaoke: &[Clip], model: Option<&Path>) -> Res
 
 /// Each language's speakers, or else its songs, go to the two folds in turn.
 fn fold_of(row: &Row, set: &[Item]) -> usize {
-    let group = |row: &Row| if row.speaker.is_empty() { row.path.display().to_string() } else { row.speaker.clone() };
+    let group =
+        |row: &Row| if row.speaker.is_empty() { row.path.display().to_string() } else { row.speaker.clone() };
     let same_language = set.iter().filter(|(other, _)| other.language == row.language);
     let groups: BTreeSet<String> = same_language.map(|(other, _)| group(other)).collect();
     groups.range(..group(row)).count() % 2
@@ -106,7 +113,8 @@ fn fold_of(row: &Row, set: &[Item]) -> usize {
 fn cross_validated(identifier: &LanguageIdentifier, params: &LanguagesParams, set: &[Item]) -> Result<f64> {
     let mut all_trials = Vec::new();
     for fold in 0..2 {
-        let (test, training): (Vec<&Item>, Vec<&Item>) = set.iter().partition(|(row, _)| fold_of(row, set) == fold);
+        let (test, training): (Vec<&Item>, Vec<&Item>) =
+            set.iter().partition(|(row, _)| fold_of(row, set) == fold);
         let languages = identifier.train(params, &examples(training))?;
         all_trials.extend(trials(&identifier.with_languages(languages)?, test)?);
     }

@@ -32,7 +32,11 @@ impl<'a> Experiment<'a> {
     }
 
     /// The timbre of the audio that is made for each clip's index.
-    fn timbres(&self, preparation: Preparation, audio: impl Fn(usize) -> Result<Audio> + Sync) -> Result<Vec<Timbre>> {
+    fn timbres(
+        &self,
+        preparation: Preparation,
+        audio: impl Fn(usize) -> Result<Audio> + Sync,
+    ) -> Result<Vec<Timbre>> {
         let timbre = |index| Ok(self.extractor.timbre(&audio(index)?, preparation)?);
         (0..self.clips.len()).into_par_iter().map(timbre).collect()
     }
@@ -52,7 +56,11 @@ impl<'a> Experiment<'a> {
     }
 
     /// For each fold, the model that `learn` makes of the other folds.
-    fn models(&self, timbres: &[Timbre], learn: impl Fn(Examples) -> Result<Singers> + Sync) -> Result<Vec<Singers>> {
+    fn models(
+        &self,
+        timbres: &[Timbre],
+        learn: impl Fn(Examples) -> Result<Singers> + Sync,
+    ) -> Result<Vec<Singers>> {
         let without = |fold: usize| {
             let others = (0..self.clips.len()).filter(|&index| self.folds[index] != fold);
             learn(others.map(|index| (&timbres[index], self.clips[index].singer.as_str())).collect())
@@ -130,14 +138,21 @@ fn outsiders(data: &Path, extractor: &TimbreExtractor, preparation: Preparation)
 }
 
 /// Learns each half of the singers in turn, so that the other half are strangers.
-fn print_strangers(experiment: &Experiment, condition: &str, timbres: &[Timbre], outsiders: &[Timbre]) -> Result<()> {
+fn print_strangers(
+    experiment: &Experiment,
+    condition: &str,
+    timbres: &[Timbre],
+    outsiders: &[Timbre],
+) -> Result<()> {
     for (half, is_first) in [("first five", true), ("other five", false)] {
         let models = experiment.models(timbres, |mut examples| {
             examples.retain(|(_, singer)| experiment.is_in_first_half(singer) == is_first);
             Ok(SingersParams::default().fit(&examples)?)
         })?;
-        let (strangers, known): (Vec<Trial>, Vec<Trial>) =
-            experiment.trials(&models, timbres)?.into_iter().partition(|trial| trial.truth == Ranking::UNKNOWN);
+        let (strangers, known): (Vec<Trial>, Vec<Trial>) = experiment
+            .trials(&models, timbres)?
+            .into_iter()
+            .partition(|trial| trial.truth == Ranking::UNKNOWN);
         open_set::print(&format!("{condition}, {half}: known singers"), &known);
         open_set::print(&format!("{condition}, {half}: strangers"), &strangers);
 

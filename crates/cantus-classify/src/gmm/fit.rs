@@ -93,7 +93,8 @@ impl GmmParams {
         variances: &Array1<f64>,
         floor: &Array1<f64>,
     ) -> Result<Gmm<T>, Error> {
-        let params = KMeansParams { clusters: self.components, iterations: START_ITERATIONS, seed: self.seed };
+        let params =
+            KMeansParams { clusters: self.components, iterations: START_ITERATIONS, seed: self.seed };
         let kmeans = params.fit(frames)?;
         let broad = self.broad_mixture(kmeans.centres().to_owned(), variances)?;
 

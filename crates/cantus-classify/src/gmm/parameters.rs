@@ -51,7 +51,12 @@ impl<T: Real> Parameters<T> {
             Covariance::Diagonal => 1,
             Covariance::Full => self.means.ncols() + 1,
         };
-        self.covariances.row(component).iter().step_by(diagonal_step).map(|variance| variance.sqrt()).collect()
+        self.covariances
+            .row(component)
+            .iter()
+            .step_by(diagonal_step)
+            .map(|variance| variance.sqrt())
+            .collect()
     }
 
     /// Halves the heaviest component. The new half comes last.

@@ -80,7 +80,8 @@ impl<T: Real> Terms<T> {
                 Covariance::Full => self.full_form(&mean, &covariance)?,
             };
             let log_weight = mixture.weights[component].widen().ln();
-            let constant = log_weight - 0.5 * (log_normaliser + form.log_determinant + mean.dot(&form.linear));
+            let constant =
+                log_weight - 0.5 * (log_normaliser + form.log_determinant + mean.dot(&form.linear));
             let values = [constant].into_iter().chain(form.linear).chain(form.quadratic);
             for (coefficient, value) in column.iter_mut().zip(values) {
                 *coefficient = T::of(value);

@@ -81,7 +81,8 @@ impl SvmParams {
 
     /// The cost of an error in each class.
     fn costs(&self, classes: &Classes) -> Result<Vec<f64>, Error> {
-        let balancing = |rows: &Vec<usize>| classes.of_row.len() as f64 / (classes.count() * rows.len()) as f64;
+        let balancing =
+            |rows: &Vec<usize>| classes.of_row.len() as f64 / (classes.count() * rows.len()) as f64;
         let factors = match &self.class_weights {
             ClassWeights::Equal => vec![1.0; classes.count()],
             ClassWeights::Balanced => classes.rows.iter().map(balancing).collect(),

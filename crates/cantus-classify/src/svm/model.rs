@@ -116,7 +116,8 @@ impl<T: Real> Predict<T> for Svm<T> {
         for (decisions, mut output) in decisions.rows().into_iter().zip(scores.rows_mut()) {
             for (machine, (first, second)) in pairs(self.classes).enumerate() {
                 let probability = self.machines[machine].sigmoid.probability(decisions[machine].widen());
-                wins[[first, second]] = probability.clamp(LEAST_PAIR_PROBABILITY, 1.0 - LEAST_PAIR_PROBABILITY);
+                wins[[first, second]] =
+                    probability.clamp(LEAST_PAIR_PROBABILITY, 1.0 - LEAST_PAIR_PROBABILITY);
                 wins[[second, first]] = 1.0 - wins[[first, second]];
             }
             output.assign(&coupled(&wins).mapv(|probability| T::of(probability.max(LEAST_PROBABILITY).ln())));

@@ -94,13 +94,16 @@ impl Sigmoid {
             slope_curvature += variance * target.decision * target.decision;
         }
         let determinant = offset_curvature * slope_curvature - mixed_curvature * mixed_curvature;
-        let slope_step = (offset_curvature * slope_gradient - mixed_curvature * offset_gradient) / determinant;
-        let offset_step = (slope_curvature * offset_gradient - mixed_curvature * slope_gradient) / determinant;
+        let slope_step =
+            (offset_curvature * slope_gradient - mixed_curvature * offset_gradient) / determinant;
+        let offset_step =
+            (slope_curvature * offset_gradient - mixed_curvature * slope_gradient) / determinant;
 
         let loss = self.cross_entropy(targets);
         for halvings in 0..HALVINGS {
             let share = 0.5_f64.powi(halvings);
-            let next = Self { slope: self.slope - share * slope_step, offset: self.offset - share * offset_step };
+            let next =
+                Self { slope: self.slope - share * slope_step, offset: self.offset - share * offset_step };
             if next.cross_entropy(targets) < loss - LEAST_IMPROVEMENT {
                 return Some(next);
             }

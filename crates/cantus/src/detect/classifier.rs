@@ -30,7 +30,9 @@ impl FrameClassifier {
     pub fn sung_runs(&self, rows: ArrayView2<f32>) -> Result<Vec<Range<usize>>, Error> {
         let probabilities = median_smoothed(self.chain.probabilities(rows)?.view(), self.median_radius)?;
         let Some(hmm) = &self.hmm else {
-            return Ok(runs(probabilities.rows().into_iter().map(|row| row.get(VOCAL) > row.get(INSTRUMENTAL))));
+            return Ok(runs(
+                probabilities.rows().into_iter().map(|row| row.get(VOCAL) > row.get(INSTRUMENTAL)),
+            ));
         };
         let path = hmm.viterbi(&probabilities.mapv(|probability| (probability + PROBABILITY_FLOOR).ln()))?;
         Ok(runs(path.states.iter().map(|&state| state == VOCAL)))

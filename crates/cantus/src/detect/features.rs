@@ -15,7 +15,8 @@ use crate::pass::{Needs, Piece, Stage};
 use crate::vad::VadNetwork;
 
 /// The paper's Hamming frames of 50 ms, every 25 ms.
-const FRAMES: StftConfig = StftConfig::new(1024, 400).with_window(Window::Hamming, 800);
+const FRAMES: StftConfig =
+    StftConfig { window_length: 800, window: Window::Hamming, ..StftConfig::new(1024, 400) };
 /// The paper's descriptors, which MFCCs follow.
 const DESCRIPTORS: [Descriptor; 6] = [
     Descriptor::Autocorrelation(12),
@@ -77,12 +78,19 @@ impl Features {
             needs = needs.and(network.needs());
             vad = Some(network);
         }
-        let stage = Stage::new(needs, Vec::new(), move |piece| self.describe(piece, needs.context, vad.as_ref()));
-        Ok(stage.map(|gathered| Ok(Described { rows: stack_rows(&gathered.parts)?, duration: gathered.seconds })))
+        let stage =
+            Stage::new(needs, Vec::new(), move |piece| self.describe(piece, needs.context, vad.as_ref()));
+        Ok(stage
+            .map(|gathered| Ok(Described { rows: stack_rows(&gathered.parts)?, duration: gathered.seconds })))
     }
 
     /// The rows that belong to a piece.
-    fn describe(&self, piece: &Piece, context: usize, vad: Option<&VadNetwork>) -> Result<Array2<f32>, Error> {
+    fn describe(
+        &self,
+        piece: &Piece,
+        context: usize,
+        vad: Option<&VadNetwork>,
+    ) -> Result<Array2<f32>, Error> {
         let window = piece.window(context);
         let sound = window.mid_side();
         let signal = aview1(&sound.mid).mapv(|sample| sample * LEVEL) * sound.unit_gain();

@@ -158,7 +158,11 @@ impl DetectorParams {
         Ok(Detector(Kind::OwnFeatures { frame_seconds, classifier }))
     }
 
-    fn fit_classifier(&self, recordings: &[LabelledRows], frame_seconds: f64) -> Result<FrameClassifier, Error> {
+    fn fit_classifier(
+        &self,
+        recordings: &[LabelledRows],
+        frame_seconds: f64,
+    ) -> Result<FrameClassifier, Error> {
         let sequences: Vec<&[usize]> = recordings.iter().map(|(_, classes)| &classes[..]).collect();
         require_both_classes(&sequences, frame_seconds)?;
         let chain = self.chain.fit_recordings(recordings, ROWS_PER_CLASS)?.into_model();

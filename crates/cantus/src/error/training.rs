@@ -80,7 +80,9 @@ pub enum TrainingError {
     #[error("the languages were learned from cepstra; hand over the audio itself")]
     NeedsCepstra,
     /// The acoustic model's scores cannot tell languages apart.
-    #[error("{scores} cannot tell languages apart; use the multilingual model, or hand over the audio itself")]
+    #[error(
+        "{scores} cannot tell languages apart; use the multilingual model, or hand over the audio itself"
+    )]
     UnsuitableScores {
         /// What kind of scores they are.
         scores: &'static str,

@@ -3,8 +3,8 @@
 
 use cantus_classify::stack_rows;
 use cantus_features::{
-    Compression, Extract, Mel, MelConfig, Mfcc, MfccConfig, Moments, StftConfig, Window, normalise, onset_strength,
-    onsets,
+    Compression, Extract, Mel, MelConfig, Mfcc, MfccConfig, Moments, StftConfig, Window, normalise,
+    onset_strength, onsets,
 };
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,8 @@ use crate::{Audio, Error};
 
 // The paper's settings.
 const RATE: u32 = 22_050;
-const FRAMES: StftConfig = StftConfig::new(512, 256).with_window(Window::Hamming, 512);
+const FRAMES: StftConfig =
+    StftConfig { window_length: 512, window: Window::Hamming, ..StftConfig::new(512, 256) };
 const MEL_BANDS: usize = 32;
 /// The cepstra after the first, which is the loudness.
 const CEPSTRA: usize = 10;
@@ -102,11 +103,13 @@ impl Cleaning {
     /// The piece's own samples, in mono at the paper's rate.
     fn signal(self, piece: &Piece) -> Result<Vec<f32>, Error> {
         let window = piece.native().narrowed(0);
-        let audio = Audio::with_layout(window.samples.to_vec(), window.layout, window.rate)?.resampled(RATE)?;
+        let audio =
+            Audio::with_layout(window.samples.to_vec(), window.layout, window.rate)?.resampled(RATE)?;
         if !self.azimuth || audio.channels() != 2 {
             return Ok(audio.to_mono());
         }
-        let channel = |index: usize| audio.samples().iter().skip(index).step_by(2).copied().collect::<Vec<_>>();
+        let channel =
+            |index: usize| audio.samples().iter().skip(index).step_by(2).copied().collect::<Vec<_>>();
         let [middle, _sides] = cantus_separate::azimuth(&channel(0), &channel(1), RATE)?;
         Ok(middle)
     }

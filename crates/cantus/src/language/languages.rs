@@ -67,5 +67,9 @@ impl Languages {
 }
 
 pub(super) fn check_language_count(count: usize) -> Result<(), TrainingError> {
-    if count <= MAX_LANGUAGES { Ok(()) } else { Err(TrainingError::TooManyLanguages { limit: MAX_LANGUAGES }) }
+    if count <= MAX_LANGUAGES {
+        Ok(())
+    } else {
+        Err(TrainingError::TooManyLanguages { limit: MAX_LANGUAGES })
+    }
 }

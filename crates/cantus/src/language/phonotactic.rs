@@ -29,8 +29,10 @@ const REST: usize = Phone::COUNT;
 const REST_ODDS: f32 = 0.05;
 /// Added to each phone's probability, so that none is ruled out.
 const PHONE_FLOOR: f32 = 1e-5;
-const EXPECTED_GAIN: f64 = 0.3;
-const BY_GAIN: Thresholds = Thresholds { doubtful: -0.6, likely: 1.0 };
+/// The nats a second by which a known language beats the neutral model in the murkiest real songs.
+const EXPECTED_GAIN: f64 = 0.35;
+/// For the gain beyond that, over the root of the seconds. Chosen on real songs and speech.
+const BY_GAIN: Thresholds = Thresholds { doubtful: -2.1, likely: 1.5 };
 
 /// The models of some languages, ready for use.
 #[derive(Debug)]
@@ -65,7 +67,10 @@ impl Phonotactics {
     pub fn new(models: &[Arc<Model>]) -> Result<Self, Error> {
         let mut languages = Vec::new();
         for model in models {
-            languages.push(LanguageScorer { trigram: trigram(model)?, decoder: Decoder::new(model.clone(), None)? });
+            languages.push(LanguageScorer {
+                trigram: trigram(model)?,
+                decoder: Decoder::new(model.clone(), None)?,
+            });
         }
         Ok(Self { languages, neutral: trigram(&neutral_model()?)? })
     }
@@ -83,9 +88,10 @@ impl Phonotactics {
             let all_paths = forward(&language.trigram, heard, &passages)?;
             let score = |_: &Range<usize>, lattice: Lattice| f64::from(lattice.score());
             let best_path: f64 = language.decoder.decode(heard, &passages, BEAM, score)?.iter().sum();
-            evidence.log_likelihoods.push(BEST_PATH_WEIGHT * best_path + (1.0 - BEST_PATH_WEIGHT) * all_paths);
+            evidence
+                .log_likelihoods
+                .push(BEST_PATH_WEIGHT * best_path + (1.0 - BEST_PATH_WEIGHT) * all_paths);
             evidence.gains.push(all_paths - neutral);
-            if std::env::var_os("DUMP").is_some() { let g: f32 = passages.iter().map(|p| heard.garbage_scores()[p.clone()].iter().sum::<f32>()).sum(); eprint!("{seconds} {neutral} {g} {all_paths} {best_path} "); }
         }
         Ok(evidence)
     }
@@ -142,7 +148,8 @@ fn trigram(model: &Model) -> Result<UnitTrigram, Error> {
         weights
     };
     let units = tokens.len();
-    let table: Vec<Vec<f32>> = (0..units * units).map(|pair| weights_after(pair / units, pair % units)).collect();
+    let table: Vec<Vec<f32>> =
+        (0..units * units).map(|pair| weights_after(pair / units, pair % units)).collect();
     Ok(UnitTrigram::from_fn(units, |before, unit, next| table[before * units + unit][next])?)
 }
 

@@ -118,8 +118,9 @@ impl LanguageIdentifier {
         labels: &Labels,
         on_damage: &(impl Fn(&Recording, &[Damage]) + Sync),
     ) -> Result<Kind, Error> {
-        let transcribed =
-            parallel::map_stream(examples.iter().map(Ok), |(example, _)| self.transcribe(example, on_damage))?;
+        let transcribed = parallel::map_stream(examples.iter().map(Ok), |(example, _)| {
+            self.transcribe(example, on_damage)
+        })?;
         let mut models = Vec::new();
         for (label, members) in labels.names.iter().zip(&labels.members) {
             let own: Vec<&Transcribed> = members.iter().map(|&example| &transcribed[example]).collect();
@@ -128,7 +129,11 @@ impl LanguageIdentifier {
         Ok(Kind::Phonotactic(models))
     }
 
-    fn transcribe(&self, example: &Example, on_damage: &impl Fn(&Recording, &[Damage])) -> Result<Transcribed, Error> {
+    fn transcribe(
+        &self,
+        example: &Example,
+        on_damage: &impl Fn(&Recording, &[Damage]),
+    ) -> Result<Transcribed, Error> {
         match example {
             Example::Recording(recording) => {
                 let heard = analyse(recording, self.listener.stage(f64::INFINITY)?, on_damage)?;
@@ -138,7 +143,8 @@ impl LanguageIdentifier {
             Example::Phones(phones) => {
                 let mut log_likelihoods = Vec::new();
                 for model in self.languages.phone_models() {
-                    log_likelihoods.push(phones.lines().map(|line| model.sentence(line)).sum::<f64>() * LN_10);
+                    log_likelihoods
+                        .push(phones.lines().map(|line| model.sentence(line)).sum::<f64>() * LN_10);
                 }
                 Ok(Transcribed { phones: format!("{phones}\n"), log_likelihoods })
             }
