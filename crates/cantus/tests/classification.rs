@@ -91,6 +91,14 @@ fn own_scores_of_phones_tell_the_language_or_that_it_is_unknown() {
 }
 
 #[test]
+fn another_networks_scores_are_refused() {
+    let other = AcousticModel::load("tests/stored/network.1.acoustic").unwrap();
+    let heard = Listener::from(other).listen(&silence()).unwrap();
+    let refusal = LanguageIdentifier::new().unwrap().identify_heard(&heard);
+    assert!(matches!(refusal, Err(Error::Learning(TrainingError::UnsuitableScores { .. }))));
+}
+
+#[test]
 fn unsuitable_scores_are_refused() {
     let letters = Heard::from_scores(Array2::zeros((9, 6)).view(), 0.02, &["-", "a", "e", "i", "o", "u"], 0);
     let mixtures = Listener::from(AcousticModel::gmm().unwrap()).listen(&silence());

@@ -81,7 +81,7 @@ pub enum TrainingError {
     NeedsCepstra,
     /// The acoustic model's scores cannot tell languages apart.
     #[error(
-        "{scores} cannot tell languages apart; use the multilingual model, or hand over the audio itself"
+        "{scores} are not suited to telling languages apart; use the multilingual model, or hand over the audio itself"
     )]
     UnsuitableScores {
         /// What kind of scores they are.

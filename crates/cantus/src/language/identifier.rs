@@ -7,7 +7,7 @@ use ndarray::ArrayView2;
 
 use super::cepstra;
 use super::languages::{Kind, Languages, check_language_count};
-use super::phonotactic::{ENOUGH_SECONDS, Phonotactics};
+use super::phonotactic::{ENOUGH_SECONDS, Phonotactics, check_scores};
 use crate::pass::Stage;
 use crate::progress::Progress;
 use crate::{Candidate, Error, Heard, Input, Listener, Plausibility, Ranking, TrainingError};
@@ -67,12 +67,14 @@ impl LanguageIdentifier {
         input.into().run(self.stage()?)
     }
 
-    /// The same from what a network heard, such as the aligner's, so that a song is scored only once.
+    /// The same from what this identifier's network heard for another pipeline, so that a song is scored only once,
+    /// or from your own model's posteriors of phones.
     ///
     /// # Errors
     ///
-    /// [`TrainingError::UnsuitableScores`] for the scores of letters, of a CTC model or of Gaussian mixtures, and
-    /// [`TrainingError::NeedsCepstra`] if the languages were learned from cepstra.
+    /// [`TrainingError::UnsuitableScores`] for the scores of letters, of a CTC model, of Gaussian mixtures, or of a
+    /// hybrid network that is not this identifier's own. [`TrainingError::NeedsCepstra`]
+    /// if the languages were learned from cepstra.
     pub fn identify_heard(&self, heard: &Heard) -> Result<Ranking, Error> {
         match self.languages.kind {
             Kind::Phonotactic(_) => self.rank_phones(heard, Progress::new(None)),
@@ -94,6 +96,7 @@ impl LanguageIdentifier {
     }
 
     fn rank_phones(&self, heard: &Heard, progress: Progress) -> Result<Ranking, Error> {
+        check_scores(heard.classes(), self.listener.classes())?;
         let evidence = self.phonotactics.evidence(heard, progress)?;
         if evidence.seconds == 0.0 {
             return Ok(Ranking::default());

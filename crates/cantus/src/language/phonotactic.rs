@@ -13,9 +13,9 @@ use cantus_lyrics::Phone;
 use cantus_math::parallel;
 
 use crate::acoustic::{Classes, ScoreKind, Spelling};
+use crate::ngram_decoder::NgramDecoder;
 use crate::progress::Progress;
 use crate::ranking::Thresholds;
-use crate::transcribe::Decoder;
 use crate::{Error, Heard, Plausibility, TrainingError};
 
 /// More seconds of singing than this do not change the answer.
@@ -29,10 +29,16 @@ const REST: usize = Phone::COUNT;
 const REST_ODDS: f32 = 0.05;
 /// Added to each phone's probability, so that none is ruled out.
 const PHONE_FLOOR: f32 = 1e-5;
-/// The nats a second by which a known language beats the neutral model in the murkiest real songs.
-const EXPECTED_GAIN: f64 = 0.35;
-/// For the gain beyond that, over the root of the seconds. Chosen on real songs and speech.
-const BY_GAIN: Thresholds = Thresholds { doubtful: -2.1, likely: 1.5 };
+
+// These were chosen on real songs, solo phrases and speech, against others in unknown languages.
+/// Up to this many seconds of voice, a known language need not show any lead.
+const GRACE_SECONDS: f64 = 2.0;
+/// The lead that is expected for each further second.
+const LEAD_PER_SECOND: f64 = 0.55;
+/// The most lead that is expected, which leaves room for a song whose voice is buried.
+const MOST_EXPECTED_LEAD: f64 = 8.0;
+/// For a language's lead beyond the expected one.
+const BY_LEAD: Thresholds = Thresholds { doubtful: 0.0, likely: 3.0 };
 
 /// The models of some languages, ready for use.
 #[derive(Debug)]
@@ -45,7 +51,7 @@ pub struct Phonotactics {
 #[derive(Debug)]
 struct LanguageScorer {
     trigram: UnitTrigram,
-    decoder: Decoder,
+    decoder: NgramDecoder,
 }
 
 /// What a recording says about each language. Likelihoods are natural logs.
@@ -58,8 +64,19 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Judges a language by its lead: the nats by which it beats both the neutral model and the other languages,
+    /// over the root of the seconds. An unknown language fits all models about equally, and none of them well.
     pub fn plausibility(&self, language: usize) -> Plausibility {
-        BY_GAIN.judge((self.gains[language] - EXPECTED_GAIN * self.seconds) / self.seconds.sqrt())
+        let lead = (self.gains[language] + self.margin(language)) / self.seconds.sqrt();
+        let expected = (LEAD_PER_SECOND * (self.seconds - GRACE_SECONDS)).min(MOST_EXPECTED_LEAD);
+        BY_LEAD.judge(lead - expected)
+    }
+
+    /// By how much a language beats the mean of the others.
+    fn margin(&self, language: usize) -> f64 {
+        let own = self.log_likelihoods[language];
+        let total: f64 = self.log_likelihoods.iter().map(|other| own - other).sum();
+        total / (self.log_likelihoods.len() - 1).max(1) as f64
     }
 }
 
@@ -69,14 +86,13 @@ impl Phonotactics {
         for model in models {
             languages.push(LanguageScorer {
                 trigram: trigram(model)?,
-                decoder: Decoder::new(model.clone(), None)?,
+                decoder: NgramDecoder::new(model.clone(), None)?,
             });
         }
         Ok(Self { languages, neutral: trigram(&neutral_model()?)? })
     }
 
     pub fn evidence(&self, heard: &Heard, progress: Progress) -> Result<Evidence, Error> {
-        check_scores(heard.classes())?;
         let passages = first_passages(heard)?;
         let frames: usize = passages.iter().map(Range::len).sum();
         let seconds = frames as f64 * heard.emissions().frame_seconds();
@@ -84,10 +100,12 @@ impl Phonotactics {
 
         let mut evidence = Evidence { seconds, log_likelihoods: Vec::new(), gains: Vec::new() };
         for (index, language) in self.languages.iter().enumerate() {
-            progress.report(index as f32 / self.languages.len() as f32)?;
+            let share = |done: usize| done as f32 / self.languages.len() as f32;
+            let progress = progress.part(share(index)..share(index + 1));
             let all_paths = forward(&language.trigram, heard, &passages)?;
             let score = |_: &Range<usize>, lattice: Lattice| f64::from(lattice.score());
-            let best_path: f64 = language.decoder.decode(heard, &passages, BEAM, score)?.iter().sum();
+            let best_path: f64 =
+                language.decoder.decode(heard, &passages, BEAM, progress, score)?.iter().sum();
             evidence
                 .log_likelihoods
                 .push(BEST_PATH_WEIGHT * best_path + (1.0 - BEST_PATH_WEIGHT) * all_paths);
@@ -97,12 +115,18 @@ impl Phonotactics {
     }
 }
 
-/// Refuses the scores that the weights above do not suit.
-fn check_scores(classes: &Classes) -> Result<(), TrainingError> {
+/// Refuses scores that cannot be trusted with languages. `own` are the classes of the identifier's own model.
+///
+/// Another hybrid network, which its priors give away, may have been trained frame by frame or on English alone. Its
+/// scores then lean so far towards English that they outweigh the phonotactics.
+pub fn check_scores(classes: &Classes, own: &Classes) -> Result<(), TrainingError> {
     let scores = match classes.kind() {
         _ if *classes.spelling() != Spelling::Phones => "scores of letters",
         ScoreKind::Ctc => "the scores of a CTC model",
         ScoreKind::Likelihoods => "the scores of Gaussian mixtures",
+        ScoreKind::ScaledLikelihoods if classes != own => {
+            "the scores of another network than the identifier's"
+        }
         ScoreKind::ScaledLikelihoods | ScoreKind::Posteriors => return Ok(()),
     };
     Err(TrainingError::UnsuitableScores { scores })
@@ -171,5 +195,7 @@ pub fn free_phones(heard: &Heard) -> Result<String, Error> {
         }
         names.join(" ") + "\n"
     };
-    Ok(Decoder::new(model.clone(), None)?.decode(heard, &heard.passages()?, BEAM, line)?.concat())
+    Ok(NgramDecoder::new(model.clone(), None)?
+        .decode(heard, &heard.passages()?, BEAM, Progress::new(None), line)?
+        .concat())
 }

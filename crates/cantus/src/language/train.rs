@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cepstra::Cleaning;
 use super::identifier::LanguageIdentifier;
 use super::languages::{Kind, Languages, check_language_count};
-use super::phonotactic::free_phones;
+use super::phonotactic::{check_scores, free_phones};
 use crate::progress::Progress;
 use crate::training::{Labels, analyse, require_voice};
 use crate::{Error, Recording, TrainingError};
@@ -136,6 +136,7 @@ impl LanguageIdentifier {
     ) -> Result<Transcribed, Error> {
         match example {
             Example::Recording(recording) => {
+                check_scores(self.listener.classes(), self.listener.classes())?;
                 let heard = analyse(recording, self.listener.stage(f64::INFINITY)?, on_damage)?;
                 let evidence = self.phonotactics.evidence(&heard, Progress::new(None))?;
                 Ok(Transcribed { phones: free_phones(&heard)?, log_likelihoods: evidence.log_likelihoods })
