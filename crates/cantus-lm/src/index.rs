@@ -1,35 +1,47 @@
-//! The model as an automaton. A state is the longest history that can still matter, and a word that it has no
-//! n-gram for falls back to its tail.
+//! The model as an automaton, in a hash table with linear probing, as in KenLM (Heafield, 2011).
+//!
+//! A state is the longest history that can still matter to a later word. For a word that the state has no n-gram for,
+//! the search adds the back-off weight and tries the state's suffix.
 
-use crate::Model;
-use crate::model::{Gram, ROOT};
+use crate::gram::{Gram, Key, ROOT};
+use crate::vocabulary::Vocabulary;
 
+/// A word's log probability in a state, and the state after it.
+#[derive(Debug, Clone, Copy)]
+pub struct Transition {
+    pub log10: f32,
+    pub next: u32,
+}
+
+/// Aligned, so that no slot lies in two cache lines.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(16))]
 struct Slot {
-    key: u64,
-    log10: f32,
-    next: u32,
+    key: Key,
+    transition: Transition,
 }
 
-const EMPTY: u64 = u64::MAX;
+const EMPTY: Slot = Slot { key: Key::new(ROOT, u32::MAX), transition: Transition { log10: 0.0, next: ROOT } };
+
+/// Where a state turns for a word that it has no n-gram for.
+#[derive(Debug, Clone, Copy)]
+struct Backoff {
+    log10: f32,
+    state: u32,
+}
 
 #[derive(Debug, Clone)]
 pub struct Index {
-    unigrams: Vec<(f32, u32)>,
-    /// Longer n-grams, by linear probing; at most half full.
+    unigrams: Vec<Transition>,
+    /// The longer n-grams. The table is at most half full.
     slots: Vec<Slot>,
-    /// Each n-gram's back-off weight and tail.
-    fallbacks: Vec<(f32, u32)>,
-}
-
-pub fn key(history: u32, word: u32) -> u64 {
-    u64::from(history) << 32 | u64::from(word)
+    /// For each n-gram.
+    backoffs: Vec<Backoff>,
 }
 
 /// Room for a table that is read at random. Huge pages make queries of a large model a fifth faster.
 #[allow(unsafe_code)]
-fn table<T>(length: usize) -> Vec<T> {
+fn large_table<T>(length: usize) -> Vec<T> {
     let table = Vec::<T>::with_capacity(length);
     #[cfg(target_os = "linux")]
     {
@@ -43,25 +55,41 @@ fn table<T>(length: usize) -> Vec<T> {
     table
 }
 
+/// Mixes every bit of a key into the upper bits. The constants are the fractions of π and of the golden ratio.
+#[inline]
+fn hash(key: Key) -> u64 {
+    const SEED: u64 = 0x243f_6a88_85a3_08d3;
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(key.0 ^ SEED) * u128::from(MULTIPLIER);
+    let folded = product as u64 ^ (product >> 64) as u64;
+    folded.wrapping_mul(MULTIPLIER)
+}
+
 impl Index {
-    pub fn new(model: &Model) -> Self {
-        let (grams, words) = (&model.grams, model.orders[0].len());
-        let mut matters: Vec<bool> = grams.iter().map(|gram| gram.backoff != 0.0).collect();
-        grams[words..].iter().for_each(|gram| matters[gram.history as usize] = true);
+    /// For n-grams of which the first `words` are the unigrams.
+    pub fn new(grams: &[Gram], words: usize) -> Self {
+        // An n-gram that no longer one extends, and that has no back-off weight, acts as its suffix does.
+        let mut is_state: Vec<bool> = grams.iter().map(|gram| gram.backoff != 0.0).collect();
+        for gram in &grams[words..] {
+            is_state[gram.history as usize] = true;
+        }
+
         let size = 2 * (grams.len() - words) + 1;
+        let mut slots = large_table(size);
+        slots.resize(size, EMPTY);
         let mut index =
-            Self { unigrams: Vec::with_capacity(words), slots: table(size), fallbacks: table(grams.len()) };
-        index.slots.resize(size, Slot { key: EMPTY, log10: 0.0, next: ROOT });
+            Self { unigrams: Vec::with_capacity(words), slots, backoffs: large_table(grams.len()) };
         for (number, gram) in grams.iter().enumerate() {
-            let tail = if number < words { ROOT } else { index.backed_off(gram).1 };
-            let next = if matters[number] { number as u32 } else { tail };
-            index.fallbacks.push((gram.backoff, tail));
+            let suffix = index.suffix_state(gram);
+            index.backoffs.push(Backoff { log10: gram.backoff, state: suffix });
+            let next = if is_state[number] { number as u32 } else { suffix };
+            let transition = Transition { log10: gram.log10, next };
             if number < words {
-                index.unigrams.push((gram.log10, next));
+                index.unigrams.push(transition);
             } else {
-                let key = key(gram.history, gram.word);
-                let place = index.place(key);
-                index.slots[place] = Slot { key, log10: gram.log10, next };
+                let key = Key::new(gram.history, gram.word);
+                let position = index.position(key);
+                index.slots[position] = Slot { key, transition };
             }
         }
         index
@@ -69,38 +97,42 @@ impl Index {
 
     /// The slot that holds `key`, or else the empty one where it belongs.
     #[inline]
-    fn place(&self, key: u64) -> usize {
-        let mixed = u128::from(key ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        let hash = (mixed as u64 ^ (mixed >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut place = ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize;
-        while self.slots[place].key != key && self.slots[place].key != EMPTY {
-            place = if place + 1 == self.slots.len() { 0 } else { place + 1 };
+    fn position(&self, key: Key) -> usize {
+        // Scaling the hash to the table's length needs no division.
+        let mut position = ((u128::from(hash(key)) * self.slots.len() as u128) >> 64) as usize;
+        while self.slots[position].key != key && self.slots[position].key != EMPTY.key {
+            position = if position + 1 == self.slots.len() { 0 } else { position + 1 };
         }
-        place
+        position
     }
 
-    /// A word's score in a state, and the next state.
     #[inline]
-    pub fn advance(&self, mut state: u32, word: u32) -> (f32, u32) {
-        let word = if (word as usize) < self.unigrams.len() { word } else { 0 };
-        let mut cost = 0.0;
-        while let Some(&(backoff, tail)) = self.fallbacks.get(state as usize) {
-            let slot = &self.slots[self.place(key(state, word))];
-            if slot.key != EMPTY {
-                return (cost + slot.log10, slot.next);
+    pub fn advance(&self, mut state: u32, word: u32) -> Transition {
+        let word = if (word as usize) < self.unigrams.len() { word } else { Vocabulary::UNKNOWN };
+        let mut backed_off = 0.0;
+        while let Some(backoff) = self.backoffs.get(state as usize) {
+            let slot = &self.slots[self.position(Key::new(state, word))];
+            if slot.key != EMPTY.key {
+                return Transition { log10: backed_off + slot.transition.log10, next: slot.transition.next };
             }
-            (cost, state) = (cost + backoff, tail);
+            backed_off += backoff.log10;
+            state = backoff.state;
         }
-        let (log10, next) = self.unigrams[word as usize];
-        (cost + log10, next)
+        let unigram = self.unigrams[word as usize];
+        Transition { log10: backed_off + unigram.log10, next: unigram.next }
     }
 
-    /// The step on an n-gram's word from the tail of its history.
-    pub fn backed_off(&self, gram: &Gram) -> (f32, u32) {
-        self.advance(self.fallbacks[gram.history as usize].1, gram.word)
+    /// The transition on the word of an n-gram above the unigrams, from the suffix of its history.
+    pub fn lower_order(&self, gram: &Gram) -> Transition {
+        self.advance(self.backoffs[gram.history as usize].state, gram.word)
     }
 
-    pub fn set_backoff(&mut self, gram: usize, backoff: f32) {
-        self.fallbacks[gram].0 = backoff;
+    /// The state that stands for an n-gram's suffix.
+    pub fn suffix_state(&self, gram: &Gram) -> u32 {
+        if gram.history == ROOT { ROOT } else { self.lower_order(gram).next }
+    }
+
+    pub fn set_backoff(&mut self, gram: usize, log10: f32) {
+        self.backoffs[gram].log10 = log10;
     }
 }

@@ -1,94 +1,87 @@
-use crate::index::key;
-use crate::model::{Gram, ROOT, log10, probability};
-use crate::{Error, Model, Vocabulary, require};
+//! Static linear interpolation: several models become one that lists all their n-grams.
+
+use crate::error::{Error, require};
+use crate::gram::{Gram, Key, MAX_ORDER, ROOT, log10, probability};
+use crate::model::Model;
+use crate::vocabulary::Vocabulary;
 
 impl Model {
     /// One model for a weighted mean of several. It is exact for every n-gram that one of them lists, and backs
     /// off for the rest. A model gives nothing to a word that it does not know.
+    ///
+    /// ```
+    /// use cantus_lm::{Model, ModelParams};
+    ///
+    /// let lyrics = ModelParams::new(2).fit("row your boat")?;
+    /// let prose = ModelParams::new(2).fit("mind your step")?;
+    /// let mixed = Model::interpolate(&[(&lyrics, 0.7), (&prose, 0.3)])?;
+    /// assert!(mixed.sentence("your boat") > mixed.sentence("your step"));
+    /// # Ok::<(), cantus_lm::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Parameter`] if a weight is negative or not finite, or none is positive.
     pub fn interpolate(parts: &[(&Self, f64)]) -> Result<Self, Error> {
-        let total: f64 = parts.iter().map(|part| part.1).sum();
-        let valid = total > 0.0 && total.is_finite() && parts.iter().all(|part| part.1 >= 0.0);
-        require(valid, "the weights must not be negative or all zero")?;
-        let mut vocabulary = Vocabulary::new();
-        // The merged number of each part's n-grams.
-        let mut numbers: Vec<Vec<u32>> = parts
-            .iter()
-            .map(|(part, _)| part.vocabulary.words().map(|word| vocabulary.add(word)).collect())
-            .collect();
-        let mut keys: Vec<u64> = (0..vocabulary.words().len() as u32).map(|word| key(ROOT, word)).collect();
-        for order in 1..crate::MAX_ORDER {
-            let keys_of = |((part, _), numbers): (&(&Self, f64), &Vec<u32>)| {
-                let grams = &part.grams[part.orders.get(order).cloned().unwrap_or_default()];
-                grams
-                    .iter()
-                    .map(|gram| key(numbers[gram.history as usize], numbers[gram.word as usize]))
-                    .collect()
-            };
-            let own: Vec<Vec<u64>> = parts.iter().zip(&numbers).map(keys_of).collect();
-            let mut merged = own.concat();
-            merged.sort_unstable();
-            merged.dedup();
-            for (numbers, own) in numbers.iter_mut().zip(own) {
-                numbers.extend(
-                    own.iter().map(|key| (keys.len() + merged.partition_point(|other| other < key)) as u32),
-                );
-            }
-            keys.extend(merged);
-        }
+        let total: f64 = parts.iter().map(|(_, weight)| weight).sum();
+        let none_negative = parts.iter().all(|&(_, weight)| weight >= 0.0);
+        require(
+            none_negative && total > 0.0 && total.is_finite(),
+            "the weights must not be negative or all zero",
+        )?;
 
-        let mut sums = vec![0.0; keys.len()];
-        for (part, weight) in parts {
-            let ids: Vec<Option<u32>> = vocabulary.words().map(|word| part.vocabulary.find(word)).collect();
-            let mut states = Vec::with_capacity(keys.len());
-            for (&key, sum) in keys.iter().zip(&mut sums) {
-                let (before, id) =
-                    (states.get((key >> 32) as usize).map_or(ROOT, |&state| state), ids[key as u32 as usize]);
-                let (score, state) = part.index().advance(before, id.unwrap_or(Vocabulary::UNKNOWN));
-                *sum += id.map_or(0.0, |_| weight / total * probability(score));
-                states.push(state);
-            }
+        let models: Vec<&Self> = parts.iter().map(|&(model, _)| model).collect();
+        let (vocabulary, keys) = union(&models);
+        let mut probabilities = vec![0.0; keys.len()];
+        for (model, weight) in parts {
+            model.add_probabilities(&vocabulary, &keys, weight / total, &mut probabilities);
         }
-        let gram = |(key, sum): (u64, f64)| Gram {
-            history: (key >> 32) as u32,
-            word: key as u32,
-            log10: log10(sum).min(0.0),
-            backoff: 0.0,
+        let gram = |(key, probability): (Key, f64)| {
+            Gram::new(key.history(), key.word(), log10(probability).min(0.0))
         };
-        Ok(Self::normalised(vocabulary, keys.into_iter().zip(sums).map(gram).collect()))
+        Ok(Self::normalised(vocabulary, keys.into_iter().zip(probabilities).map(gram).collect()))
     }
 
-    /// Moves the model towards the word frequencies of another, in every history, and so adapts a large general model
-    /// to a style of which there is little text (Kneser, Peters and Klakow, 1997). Each probability is multiplied by
-    /// the ratio of the word's unigram probabilities to the power of `strength`, from 0 to 1; about 0.5 is usual.
-    /// Words that `style` does not know keep a ratio of 1.
-    pub fn towards(&self, style: &Self, strength: f64) -> Result<Self, Error> {
-        require((0.0..=1.0).contains(&strength), "the strength must be from 0 to 1")?;
-        let factor = |(word, own): (&str, &Gram)| match style.vocabulary.find(word) {
-            Some(id) => {
-                probability((style.grams[id as usize].log10 - own.log10).clamp(-9.0, 9.0)).powf(strength)
+    /// Adds `weight` times its probability of each n-gram of another model, which has that vocabulary and those keys.
+    fn add_probabilities(&self, vocabulary: &Vocabulary, keys: &[Key], weight: f64, sums: &mut [f64]) {
+        let own_ids: Vec<Option<u32>> = vocabulary.words().map(|word| self.vocabulary.find(word)).collect();
+        let index = self.index();
+        // This model's state after each of those n-grams.
+        let mut states = Vec::with_capacity(keys.len());
+        for (key, sum) in keys.iter().zip(sums) {
+            let state = if key.history() == ROOT { ROOT } else { states[key.history() as usize] };
+            let id = own_ids[key.word() as usize];
+            let transition = index.advance(state, id.unwrap_or(Vocabulary::UNKNOWN));
+            if id.is_some() {
+                *sum += weight * probability(transition.log10);
             }
-            None => 1.0,
-        };
-        let factors: Vec<f64> = self.vocabulary.words().zip(&self.grams).map(factor).collect();
-        let scaled = |gram: &Gram, log10| factors[gram.word as usize] * probability(log10);
-        let (index, mut grams) = (self.index(), self.grams.clone());
-        // What each history's scaled probabilities sum to.
-        let root: f64 = self.grams[self.orders[0].clone()].iter().map(|gram| scaled(gram, gram.log10)).sum();
-        let mut totals = Vec::<f64>::new();
-        let total = |totals: &[f64], history: u32| totals.get(history as usize).copied().unwrap_or(root);
-        for [histories, order] in self.orders.array_windows() {
-            for gram in &self.grams[histories.clone()] {
-                let tail = if gram.history == ROOT { ROOT } else { index.backed_off(gram).1 };
-                totals.push(probability(gram.backoff) * total(&totals, tail));
-            }
-            for gram in &self.grams[order.clone()] {
-                let backed_off = self.grams[gram.history as usize].backoff + index.backed_off(gram).0;
-                totals[gram.history as usize] += scaled(gram, gram.log10) - scaled(gram, backed_off);
-            }
+            states.push(transition.next);
         }
-        for gram in &mut grams {
-            gram.log10 = log10(scaled(gram, gram.log10) / total(&totals, gram.history)).min(0.0);
-        }
-        Ok(Self::normalised(self.vocabulary.clone(), grams))
     }
+}
+
+/// All the words and n-grams of the models, numbered afresh.
+fn union(models: &[&Model]) -> (Vocabulary, Vec<Key>) {
+    let mut vocabulary = Vocabulary::new();
+    // For each model, the new number of each of its n-grams so far.
+    let mut new_numbers: Vec<Vec<u32>> = Vec::new();
+    for model in models {
+        new_numbers.push(model.vocabulary.words().map(|word| vocabulary.add(word)).collect());
+    }
+    let mut keys: Vec<Key> = (0..vocabulary.words().len() as u32).map(|word| Key::new(ROOT, word)).collect();
+    for length in 2..=MAX_ORDER {
+        let mut own_keys: Vec<Vec<Key>> = Vec::new();
+        for (model, numbers) in models.iter().zip(&new_numbers) {
+            let new_key = |gram: &Gram| Key::new(numbers[gram.history as usize], numbers[gram.word as usize]);
+            own_keys.push(model.grams_of(length).iter().map(new_key).collect());
+        }
+        let mut merged = own_keys.concat();
+        merged.sort_unstable();
+        merged.dedup();
+        let new_number = |key: Key| (keys.len() + merged.partition_point(|&other| other < key)) as u32;
+        for (numbers, own) in new_numbers.iter_mut().zip(own_keys) {
+            numbers.extend(own.into_iter().map(new_number));
+        }
+        keys.extend(merged);
+    }
+    (vocabulary, keys)
 }

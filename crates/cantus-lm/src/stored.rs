@@ -1,12 +1,15 @@
-//! The model's form under serde: columns, with each history as a step from the one before.
+//! The model's form under serde: columns, in which each history is a step from the one before, so that it takes one
+//! byte as a variable-length integer.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::model::{Gram, ROOT};
-use crate::{Error, MAX_ORDER, Model, Vocabulary, require};
+use crate::gram::{Gram, MAX_ABS_LOG10, MAX_ORDER, ROOT};
+use crate::model::Model;
+use crate::vocabulary::Vocabulary;
 
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
+struct Columns {
     vocabulary: Vec<String>,
     /// For the n-grams after the unigrams.
     steps_and_words: Vec<(i32, u32)>,
@@ -15,48 +18,76 @@ pub struct Stored {
     backoffs: Vec<f32>,
 }
 
-impl From<Model> for Stored {
-    fn from(Model { vocabulary, grams, orders, .. }: Model) -> Self {
-        let mut last = 0;
-        let step = |gram: &Gram| {
-            (gram.history.wrapping_sub(std::mem::replace(&mut last, gram.history)) as i32, gram.word)
-        };
-        let weighted = grams.iter().rposition(|gram| gram.backoff != 0.0).map_or(0, |last| last + 1);
+impl Columns {
+    fn of(model: &Model) -> Self {
+        let mut steps_and_words = Vec::new();
+        let mut previous_history = 0;
+        for gram in &model.grams[model.vocabulary.words().len()..] {
+            steps_and_words.push((gram.history.wrapping_sub(previous_history) as i32, gram.word));
+            previous_history = gram.history;
+        }
+        let weighted = model.grams.iter().rposition(|gram| gram.backoff != 0.0).map_or(0, |last| last + 1);
         Self {
-            vocabulary: vocabulary.words().map(Into::into).collect(),
-            steps_and_words: grams[orders[0].end..].iter().map(step).collect(),
-            log10: grams.iter().map(|gram| gram.log10).collect(),
-            backoffs: grams[..weighted].iter().map(|gram| gram.backoff).collect(),
+            vocabulary: model.vocabulary.words().map(String::from).collect(),
+            steps_and_words,
+            log10: model.grams.iter().map(|gram| gram.log10).collect(),
+            backoffs: model.grams[..weighted].iter().map(|gram| gram.backoff).collect(),
         }
     }
-}
 
-impl TryFrom<Stored> for Model {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self, Error> {
+    /// `None` if the columns are damaged.
+    fn into_model(self) -> Option<Model> {
         let mut vocabulary = Vocabulary::new();
-        let in_order = stored.vocabulary.iter().zip(0..).all(|(word, id)| vocabulary.add(word) == id);
-        let (words, mut history) = (vocabulary.words().len() as u32, 0_u32);
-        let longer = stored.steps_and_words.iter().map(|&(step, word)| {
+        for (word, id) in self.vocabulary.iter().zip(0..) {
+            if vocabulary.add(word) != id {
+                return None;
+            }
+        }
+        let grams = self.grams(vocabulary.words().len())?;
+        let model = Model::new(vocabulary, grams);
+        // An n-gram whose history is not in the order before it belongs to no order.
+        let all_in_orders = model.sizes().iter().sum::<usize>() == model.grams.len();
+        (all_in_orders && model.orders.len() <= MAX_ORDER).then_some(model)
+    }
+
+    fn grams(&self, words: usize) -> Option<Vec<Gram>> {
+        let (unigram_log10, longer_log10) = self.log10.split_at_checked(words)?;
+        if longer_log10.len() != self.steps_and_words.len() {
+            return None;
+        }
+        let mut grams = Vec::with_capacity(self.log10.len());
+        grams.extend(unigram_log10.iter().zip(0..).map(|(&log10, word)| Gram::new(ROOT, word, log10)));
+        let mut history = 0_u32;
+        for (&(step, word), &log10) in self.steps_and_words.iter().zip(longer_log10) {
             history = history.wrapping_add_signed(step);
-            (history, word)
-        });
-        let weights = stored.log10.into_iter().zip(stored.backoffs.into_iter().chain(std::iter::repeat(0.0)));
-        let all = (0..words).map(|word| (ROOT, word)).chain(longer).zip(weights);
-        let grams: Vec<Gram> =
-            all.map(|((history, word), (log10, backoff))| Gram { history, word, log10, backoff }).collect();
-        let is_sound = |gram: &Gram| gram.word < words && gram.log10.abs() < 1e4 && gram.backoff.abs() < 1e4;
-        let is_whole = grams.len() == words as usize + stored.steps_and_words.len();
-        require(in_order && is_whole && grams.iter().all(is_sound), "the stored n-grams are damaged")?;
-        let model = Self::new(vocabulary, grams);
-        let is_layered =
-            model.orders.len() <= MAX_ORDER && model.sizes().iter().sum::<usize>() == model.grams.len();
-        require(is_layered, "the stored n-grams are out of order").map(|()| model)
+            grams.push(Gram::new(history, word, log10));
+        }
+        for (gram, &backoff) in grams.iter_mut().zip(&self.backoffs) {
+            gram.backoff = backoff;
+        }
+        let is_sound = |gram: &Gram| {
+            (gram.word as usize) < words
+                && gram.log10.abs() < MAX_ABS_LOG10
+                && gram.backoff.abs() < MAX_ABS_LOG10
+        };
+        grams.iter().all(is_sound).then_some(grams)
     }
 }
 
-impl cantus_store::Stored for crate::Model {
+impl Serialize for Model {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Columns::of(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Model {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let model = Columns::deserialize(deserializer)?.into_model();
+        model.ok_or_else(|| D::Error::custom("the stored n-grams are damaged"))
+    }
+}
+
+impl cantus_store::Stored for Model {
     const KIND: [u8; 2] = *b"LM";
     const NAME: &str = "language model";
     const VERSION: u32 = 1;

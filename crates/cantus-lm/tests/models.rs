@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use cantus_lm::{Error, Model, ModelParams, Smoothing, State, Vocabulary};
+use approx::assert_abs_diff_eq;
+use cantus_lm::{ArpaProblem, Error, Model, ModelParams, Smoothing, State, Vocabulary};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -16,7 +17,7 @@ fn arpa(model: &Model) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-fn chance(model: &Model, history: &str, word: &str) -> f32 {
+fn probability(model: &Model, history: &str, word: &str) -> f32 {
     let id = |word| model.vocabulary().id(word);
     let state = history.split_whitespace().fold(State::EMPTY, |state, word| model.advance(state, id(word)).1);
     10_f32.powf(model.advance(state, id(word)).0)
@@ -49,7 +50,7 @@ fn assert_sums_to_one(model: &Model, text: &str) {
     for word in text.split_whitespace() {
         let all = (0..model.vocabulary().words().len() as u32).filter(|&word| word != Vocabulary::START);
         let total: f32 = all.map(|word| 10_f32.powf(model.advance(state, word).0)).sum();
-        assert!((total - 1.0).abs() < 2e-3, "{total} before {word} in\n{}", arpa(model));
+        assert_abs_diff_eq!(total, 1.0, epsilon = 2e-3);
         state = model.advance(state, model.vocabulary().id(word)).1;
     }
 }
@@ -62,13 +63,17 @@ proptest! {
         text in "(([a-e] ){1,9}\n){1,60}", other in "(([c-h] ){1,5}\n){1,9}", query in "([a-i] ){1,12}",
         order in 1..=5_usize, smoothing in 0..3_usize, least_count in 1..4_usize,
     ) {
-        let fitted = ModelParams { smoothing: SMOOTHINGS[smoothing], least_count, ..ModelParams::new(order) }.fit(&text)?;
+        let mut params = ModelParams::new(order);
+        params.smoothing = SMOOTHINGS[smoothing];
+        params.least_count = least_count;
+        let fitted = params.fit(&text)?;
         let mixed = Model::interpolate(&[(&fitted, 3.0), (&ModelParams::new(2).fit(&other)?, 1.0)])?;
         for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed.towards(&fitted, 0.5)?, mixed, fitted] {
             assert_sums_to_one(&model, &query);
-            let (file, score) = (arpa(&model), model.sentence(&query));
-            prop_assert!((naive_sentence(&file, &query) - score).abs() < 1e-3);
-            prop_assert!((Model::from_arpa(&file)?.sentence(&query) - score).abs() < 1e-4);
+            let file = arpa(&model);
+            let score = model.sentence(&query);
+            assert_abs_diff_eq!(naive_sentence(&file, &query), score, epsilon = 1e-3);
+            assert_abs_diff_eq!(Model::from_arpa(&file)?.sentence(&query), score, epsilon = 1e-4);
             prop_assert_eq!(arpa(&serde_json::from_str(&serde_json::to_string(&model)?)?), file);
         }
     }
@@ -76,55 +81,69 @@ proptest! {
 
 #[test]
 fn worked_examples() {
-    let fit = |smoothing| ModelParams { smoothing, ..ModelParams::new(2) }.fit("a b\na b\na c").unwrap();
+    let fit = |smoothing| {
+        let mut params = ModelParams::new(2);
+        params.smoothing = smoothing;
+        params.fit("a b\na b\na c").unwrap()
+    };
     // Nine tokens of four kinds, and five words to share among.
     let b = (2.0 + 4.0 / 5.0) / 13.0;
-    assert!((chance(&fit(Smoothing::WittenBell), "a", "b") - (2.0 + 2.0 * b) / 5.0).abs() < 1e-6);
+    assert_abs_diff_eq!(
+        probability(&fit(Smoothing::WittenBell), "a", "b"),
+        (2.0 + 2.0 * b) / 5.0,
+        epsilon = 1e-6
+    );
     // `b` follows one word and `</s>` two, of five bigrams; the discounts are the fallback's.
     let b = 0.5 / 5.0 + 2.5 / 5.0 / 5.0;
-    assert!((chance(&fit(Smoothing::KneserNey), "a", "b") - (1.0 + 1.5 * b) / 3.0).abs() < 1e-6);
+    assert_abs_diff_eq!(
+        probability(&fit(Smoothing::KneserNey), "a", "b"),
+        (1.0 + 1.5 * b) / 3.0,
+        epsilon = 1e-6
+    );
     // Two bigrams are seen twice and one three times, so Good-Turing makes 1.5 of 2.
-    assert!((chance(&fit(Smoothing::Katz), "a", "b") - 1.5 / 3.0).abs() < 1e-6);
+    assert_abs_diff_eq!(probability(&fit(Smoothing::Katz), "a", "b"), 1.5 / 3.0, epsilon = 1e-6);
 }
 
 #[test]
 fn interpolation_is_the_weighted_mean_and_pruning_shrinks() {
     let [a, b] = [ROUND, "row your own canoe"].map(|text| ModelParams::new(3).fit(text).unwrap());
     let mixed = Model::interpolate(&[(&a, 1.0), (&b, 3.0)]).unwrap();
-    let mean = 0.25 * chance(&a, "row", "your") + 0.75 * chance(&b, "row", "your");
-    assert!((chance(&mixed, "row", "your") - mean).abs() < 1e-6);
+    let mean = 0.25 * probability(&a, "row", "your") + 0.75 * probability(&b, "row", "your");
+    assert_abs_diff_eq!(probability(&mixed, "row", "your"), mean, epsilon = 1e-6);
     assert_eq!(a.pruned(0.0).unwrap().sizes(), a.sizes());
     assert_eq!(a.pruned(10.0).unwrap().sizes(), a.sizes()[..1]);
 }
 
 #[test]
 fn moving_towards_a_style_scales_every_probability_by_its_unigram_ratio() {
-    let (model, style) =
-        (ModelParams::new(3).fit(ROUND).unwrap(), ModelParams::new(1).fit("dream dream a boat").unwrap());
+    let model = ModelParams::new(3).fit(ROUND).unwrap();
+    let style = ModelParams::new(1).fit("dream dream a boat").unwrap();
     let moved = model.towards(&style, 0.5).unwrap();
     for history in ["", "row", "row your", "is but", "stream boat"] {
         let scaled = |word| {
             let is_known = style.vocabulary().words().any(|known| known == word);
-            let ratio = if is_known { chance(&style, "", word) / chance(&model, "", word) } else { 1.0 };
-            ratio.sqrt() * chance(&model, history, word)
+            let ratio =
+                if is_known { probability(&style, "", word) / probability(&model, "", word) } else { 1.0 };
+            ratio.sqrt() * probability(&model, history, word)
         };
         let words = || model.vocabulary().words().filter(|&word| word != "<s>");
         let total: f32 = words().map(scaled).sum();
-        assert!(
-            words().all(|word| (chance(&moved, history, word) - scaled(word) / total).abs() < 1e-5),
-            "{history}"
-        );
+        for word in words() {
+            assert_abs_diff_eq!(probability(&moved, history, word), scaled(word) / total, epsilon = 1e-5);
+        }
     }
 }
 
 #[test]
 fn cut_offs_and_unknown_words() {
-    let model = ModelParams { most_words: 2, ..ModelParams::new(2) }.fit(ROUND).unwrap();
+    let mut params = ModelParams::new(2);
+    params.most_words = 2;
+    let model = params.fit(ROUND).unwrap();
     assert!(model.vocabulary().words().eq(["<unk>", "<s>", "</s>", "row", "merrily"]));
     let result = model.perplexity("row boat\r\n\r\n<s> merrily on </s>\r").unwrap();
     assert_eq!((result.sentences, result.words, result.oov_rate), (2, 4, 0.5));
     let log10 = model.sentence("row boat") + model.sentence("merrily on");
-    assert!((result.perplexity - 10_f64.powf(-log10 / 6.0)).abs() < 1e-9);
+    assert_abs_diff_eq!(result.perplexity, 10_f64.powf(-log10 / 6.0), epsilon = 1e-9);
     assert_eq!(ModelParams::new(3).fit(" \n\n").unwrap_err(), Error::NoWords);
 }
 
@@ -132,20 +151,29 @@ fn cut_offs_and_unknown_words() {
 fn malformed_files_name_their_line() {
     let good =
         "\\data\\\nngram 1=2\nngram 2=1\n\n\\1-grams:\n-1 a -0.5\n-1 b\n\n\\2-grams:\n-0.2 a b\n\n\\end\\\n";
-    assert_eq!(chance(&Model::from_arpa(&good.replace('\n', "\r\n")).unwrap(), "a", "b"), 10_f32.powf(-0.2));
+    assert_eq!(
+        probability(&Model::from_arpa(&good.replace('\n', "\r\n")).unwrap(), "a", "b"),
+        10_f32.powf(-0.2)
+    );
     let cases = [
-        ("\\data\\", "data", 1),
-        ("ngram 2=1", "ngram 2=x", 3),
-        ("ngram 1=2", "ngram 1=99999999999", 7),
-        ("-1 b", "NaN b", 7),
-        ("-1 b", "0.5 b", 7),
-        ("-1 b", "-1 a", 7),
-        ("-0.2 a b", "-0.2 a c", 10),
-        ("-0.2 a b", "-0.2 a", 10),
-        ("\\end\\", "", 10),
+        ("\\data\\", "data", 1, ArpaProblem::NoHeader),
+        ("ngram 2=1", "ngram 2=x", 3, ArpaProblem::ExpectedCount(2)),
+        (
+            "ngram 1=2",
+            "ngram 1=3000000000",
+            7,
+            ArpaProblem::WrongCount { order: 1, promised: 3_000_000_000, found: 2 },
+        ),
+        ("-1 b", "NaN b", 7, ArpaProblem::NotALogarithm("NaN".into())),
+        ("-1 b", "0.5 b", 7, ArpaProblem::AboveCertainty),
+        ("-1 b", "-1 a", 7, ArpaProblem::Duplicate),
+        ("-1 b", "-1 b 0 0", 7, ArpaProblem::TooManyFields(1)),
+        ("\\2-grams:", "\\3-grams:", 9, ArpaProblem::ExpectedTitle("\\2-grams:".into())),
+        ("-0.2 a b", "-0.2 a c", 10, ArpaProblem::UnlistedWord("c".into())),
+        ("-0.2 a b", "-0.2 a", 10, ArpaProblem::TooFewWords(2)),
+        ("\\end\\", "", 10, ArpaProblem::CutOff("\\end\\".into())),
     ];
-    for (old, new, expected) in cases {
-        let error = Model::from_arpa(&good.replace(old, new)).unwrap_err();
-        assert!(matches!(error, Error::Arpa { line, .. } if line == expected), "{new}: {error}");
+    for (old, new, line, problem) in cases {
+        assert_eq!(Model::from_arpa(&good.replace(old, new)).unwrap_err(), Error::Arpa { line, problem });
     }
 }
