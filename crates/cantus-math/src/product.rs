@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 
-use crate::{Error, Real};
+use crate::error::Error;
+use crate::real::Real;
 
 /// The matrix product `a b`, for views of any stride.
 ///

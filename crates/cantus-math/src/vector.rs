@@ -1,34 +1,18 @@
-use crate::Real;
+//! Vectorised operations on slices.
 
-/// Runs `work` with the widest vector instructions that this processor has. Use it through [`vectorised!`].
-///
-/// [`vectorised!`]: crate::vectorised
-#[inline(always)]
-pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
+use crate::real::Real;
+use crate::vectorised;
 
-/// Compiles the enclosed loops once per instruction set, and picks one at run time.
-///
-/// ```
-/// let mut values = vec![1.0_f32; 100];
-/// cantus_math::vectorised!(values.iter_mut().for_each(|value| *value *= 2.0));
-/// assert_eq!(values[99], 2.0);
-/// ```
-#[macro_export]
-macro_rules! vectorised {
-    ($($body:tt)*) => {
-        $crate::dispatch(#[inline(always)] || { $($body)* })
-    };
-}
-
+/// The values in the widest vector register of `f32`.
 const LANES: usize = 16;
 
-/// Folds in a fixed number of lanes, so that the loop vectorises and rounds alike on every processor.
+/// Joins the terms of all pairs. It folds in a fixed number of lanes, so that the loop vectorises and rounds alike on
+/// every processor.
 #[inline(always)]
 fn fold_pairs<T: Real>(a: &[T], b: &[T], start: T, term: impl Fn(T, T) -> T, join: impl Fn(T, T) -> T) -> T {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let (a, a_rest) = a[..length].as_chunks::<LANES>();
+    let (b, b_rest) = b[..length].as_chunks::<LANES>();
     vectorised! {
         let mut lanes = [start; LANES];
         for (a, b) in a.iter().zip(b) {
@@ -36,10 +20,11 @@ fn fold_pairs<T: Real>(a: &[T], b: &[T], start: T, term: impl Fn(T, T) -> T, joi
                 lanes[lane] = join(lanes[lane], term(a[lane], b[lane]));
             }
         }
-        let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
-        let halves: [T; LANES / 2] = std::array::from_fn(|lane| join(lanes[lane], lanes[lane + LANES / 2]));
-        let [a, b, c, d]: [T; 4] = std::array::from_fn(|lane| join(halves[lane], halves[lane + 4]));
-        rest.fold(join(join(a, c), join(b, d)), &join)
+        // Joining the register's halves takes four steps instead of fifteen.
+        let eight: [T; 8] = std::array::from_fn(|lane| join(lanes[lane], lanes[lane + 8]));
+        let four: [T; 4] = std::array::from_fn(|lane| join(eight[lane], eight[lane + 4]));
+        let all_lanes = join(join(four[0], four[2]), join(four[1], four[3]));
+        a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).fold(all_lanes, &join)
     }
 }
 
@@ -49,6 +34,10 @@ pub fn sum<T: Real>(values: &[T]) -> T {
 }
 
 /// The inner product over the shorter length.
+///
+/// ```
+/// assert_eq!(cantus_math::dot(&[1.0, 2.0], &[3.0, 4.0, 5.0]), 11.0);
+/// ```
 pub fn dot<T: Real>(a: &[T], b: &[T]) -> T {
     fold_pairs(a, b, T::zero(), |a, b| a * b, |a, b| a + b)
 }
@@ -58,15 +47,20 @@ pub fn max<T: Real>(values: &[T]) -> T {
     fold_pairs(values, values, T::neg_infinity(), |a, _| a, |a, b| if b > a { b } else { a })
 }
 
-/// The place of the first largest value, ignoring NaN.
+/// The index of the first largest value, ignoring NaN.
+///
+/// ```
+/// assert_eq!(cantus_math::argmax(&[1.0, f32::NAN, 3.0, 3.0]), Some(2));
+/// ```
 pub fn argmax<T: Real>(values: &[T]) -> Option<usize> {
-    const STRETCH: usize = 4 * LANES;
+    // A search that stops early does not vectorise, so whole blocks are ruled out first.
+    const BLOCK: usize = 4 * LANES;
     let peak = max(values);
-    let holds_peak =
-        |stretch: &[T; STRETCH]| stretch.iter().fold(false, |holds, &value| holds | (value == peak));
-    let start =
-        STRETCH * vectorised!(values.as_chunks().0.iter().take_while(|stretch| !holds_peak(stretch)).count());
-    values[start..].iter().position(|&value| value == peak).map(|place| start + place)
+    let holds_peak = |block: &[T; BLOCK]| block.iter().fold(false, |holds, &value| holds | (value == peak));
+    let (blocks, _) = values.as_chunks();
+    let blocks_before = vectorised!(blocks.iter().take_while(|block| !holds_peak(block)).count());
+    let start = blocks_before * BLOCK;
+    values[start..].iter().position(|&value| value == peak).map(|offset| start + offset)
 }
 
 /// Whether no value is NaN or infinite.
@@ -74,58 +68,21 @@ pub fn all_finite<T: Real>(values: &[T]) -> bool {
     vectorised!(values.iter().fold(true, |finite, value| finite & value.is_finite()))
 }
 
-/// Adds `scale` times `values` to `target`, over the shorter length.
-pub fn add_scaled<T: Real>(target: &mut [T], scale: T, values: &[T]) {
-    vectorised!(target.iter_mut().zip(values).for_each(|(target, &value)| *target += scale * value));
-}
-
-/// `ln(exp(a) + exp(b))` without overflow.
-#[inline]
-pub fn log_add<T: Real>(a: T, b: T) -> T {
-    let (low, high) = if a < b { (a, b) } else { (b, a) };
-    // Below this the smaller term is lost to rounding; the test is also false for two minus infinities.
-    if low - high > T::epsilon().ln() { high + (low - high).exp().ln_1p() } else { high }
-}
-
-/// `ln Σ exp(value)` without overflow.
-pub fn log_sum_exp<T: Real>(values: impl IntoIterator<Item = T>) -> T {
-    values.into_iter().fold(T::neg_infinity(), log_add)
-}
-
-/// Turns log weights into probabilities and returns the log of their total. Weights that are all minus
-/// infinity become zeros.
-pub fn softmax<T: Real>(values: &mut [T]) -> T {
-    let peak = max(values);
-    if peak == T::neg_infinity() {
-        values.fill(T::zero());
-        return peak;
-    }
-    vectorised!(values.iter_mut().for_each(|value| *value -= peak));
-    T::exp_in_place(values);
-    let total = sum(values);
-    let scale = total.recip();
-    vectorised!(values.iter_mut().for_each(|value| *value *= scale));
-    peak + total.ln()
-}
-
-/// [`softmax`] of each row of `width` finite values, which is faster for short rows. No share falls below `e⁻⁶⁰`
-/// of its row's largest, where products with it would be slow subnormal numbers.
-pub fn softmax_rows<T: Real>(values: &mut [T], width: usize) -> Vec<T> {
-    let (width, least) = (width.max(1), T::of(-60.0));
-    let mut logs: Vec<T> = values.chunks(width).map(max).collect();
+/// Multiplies each value by `factor`.
+pub fn scale<T: Real>(values: &mut [T], factor: T) {
     vectorised! {
-        for (row, &peak) in values.chunks_mut(width).zip(&logs) {
-            row.iter_mut().for_each(|value| *value = if *value - peak < least { least } else { *value - peak });
+        for value in values {
+            *value *= factor;
         }
     }
-    T::exp_in_place(values);
-    let mut totals: Vec<T> = values.chunks(width).map(sum).collect();
+}
+
+/// Adds `factor` times `values` to `target`, over the shorter length.
+#[doc(alias = "axpy")]
+pub fn add_scaled<T: Real>(target: &mut [T], factor: T, values: &[T]) {
     vectorised! {
-        for (row, scale) in values.chunks_mut(width).zip(totals.iter().map(|total| total.recip())) {
-            row.iter_mut().for_each(|value| *value *= scale);
+        for (target, &value) in target.iter_mut().zip(values) {
+            *target += factor * value;
         }
     }
-    T::ln_in_place(&mut totals);
-    add_scaled(&mut logs, T::one(), &totals);
-    logs
 }

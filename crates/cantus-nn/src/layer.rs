@@ -1,15 +1,29 @@
-use cantus_math::vectorised;
+//! One layer: normalisation, a convolution, a rectifier and a residual connection, each but the convolution optional.
+
+use cantus_math::{all_finite, vectorised};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder, s};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Shape, Tap, require};
+use crate::error::{Error, require};
+use crate::shape::{Shape, Tap};
 
 /// Keeps the scale of an all-zero frame finite.
-const LEAST_MEAN_SQUARE: f32 = 1e-5;
+const RMS_NORM_EPSILON: f32 = 1e-5;
 
 /// A layer and its weights.
+///
+/// ```
+/// use cantus_nn::{Layer, Shape, Trace};
+///
+/// // The rectified difference of a frame's two values.
+/// let layer = Layer::new(Shape::dense(2, 1), vec![1.0, -1.0], vec![0.0])?;
+/// let mut frames = vec![5.0, 2.0, 2.0, 5.0];
+/// layer.run(&mut frames, &mut Trace::default())?;
+/// assert_eq!(frames, [3.0, 0.0]);
+/// # Ok::<(), cantus_nn::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "StoredLayer", into = "StoredLayer")]
 pub struct Layer {
     shape: Shape,
     weights: Array2<f32>,
@@ -17,7 +31,7 @@ pub struct Layer {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredLayer {
     shape: Shape,
     /// Little-endian 16-bit floats.
     #[serde(with = "serde_bytes")]
@@ -25,17 +39,17 @@ struct Stored {
     biases: Vec<f32>,
 }
 
-impl From<Layer> for Stored {
+impl From<Layer> for StoredLayer {
     fn from(layer: Layer) -> Self {
         let weights = cantus_math::to_half_bytes(&cantus_math::flat(&layer.weights));
         Self { shape: layer.shape, weights, biases: layer.biases }
     }
 }
 
-impl TryFrom<Stored> for Layer {
+impl TryFrom<StoredLayer> for Layer {
     type Error = Error;
 
-    fn try_from(stored: Stored) -> Result<Self, Error> {
+    fn try_from(stored: StoredLayer) -> Result<Self, Error> {
         Self::new(stored.shape, cantus_math::from_half_bytes(&stored.weights), stored.biases)
     }
 }
@@ -53,22 +67,19 @@ pub struct Trace {
 
 impl Layer {
     /// `weights` holds `taps * span` rows of `outputs` values; there is a bias for each output.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the shape is impossible, or the values are not finite or do not fit it.
     pub fn new(shape: Shape, weights: Vec<f32>, biases: Vec<f32>) -> Result<Self, Error> {
         shape.check()?;
-        require(
-            cantus_math::all_finite(&weights) && cantus_math::all_finite(&biases),
-            "a weight is NaN or infinite",
-        )?;
+        require(all_finite(&weights) && all_finite(&biases), "a weight is NaN or infinite")?;
         require(biases.len() == shape.outputs, "the biases do not fit the shape")?;
-        let weights = Array2::from_shape_vec((shape.taps * shape.span, shape.outputs), weights);
-        Ok(Self {
-            shape,
-            weights: weights.map_err(|_| Error::Invalid("the weights do not fit the shape"))?,
-            biases,
-        })
+        let weights = Array2::from_shape_vec((shape.taps * shape.span, shape.outputs), weights)
+            .map_err(|_| Error::Invalid("the weights do not fit the shape"))?;
+        Ok(Self { shape, weights, biases })
     }
 
-    /// The layer's form.
+    /// The layer's shape.
     pub fn shape(&self) -> &Shape {
         &self.shape
     }
@@ -89,38 +100,33 @@ impl Layer {
     }
 
     /// The overlapping windows that a tap reads from a traced input, positions by span.
+    ///
+    /// # Errors
+    /// [`Error::Width`] if the tap reaches past the input.
     pub fn windows<'a>(&self, trace: &'a Trace, tap: &Tap) -> Result<ArrayView2<'a, f32>, Error> {
         let layout = (tap.positions.len(), self.shape.span).strides((self.shape.step, 1));
-        let input = trace.input.get(tap.input_start..).unwrap_or_default();
+        let input = trace.input.get(tap.input_start..).ok_or(Error::Width(self.shape.inputs))?;
         ArrayView2::from_shape(layout, input).map_err(|_| Error::Width(self.shape.inputs))
     }
 
     /// Replaces `frames`, laid out row after row, by the layer's output.
+    ///
+    /// # Errors
+    /// [`Error::Width`] if `frames` does not hold whole frames.
     pub fn run(&self, frames: &mut Vec<f32>, trace: &mut Trace) -> Result<(), Error> {
         let shape = &self.shape;
         if !frames.len().is_multiple_of(shape.inputs) {
             return Err(Error::Width(shape.inputs));
         }
-        let count = frames.len() / shape.inputs;
         self.prepare_input(frames, trace);
-
         let mut output = std::mem::take(&mut trace.output);
-        let biases = self.biases.repeat(shape.positions());
-        output.clear();
-        (0..count).for_each(|_| output.extend_from_slice(&biases));
-        let mut rows = ArrayViewMut2::from_shape((count * shape.positions(), shape.outputs), &mut output[..])
-            .map_err(|_| Error::Width(shape.inputs))?;
-        for tap in shape.products(count) {
-            let weights = self.weights.slice(s![tap.weight_rows.clone(), ..]);
-            cantus_math::add_product(
-                self.windows(trace, &tap)?,
-                weights,
-                rows.slice_mut(s![tap.positions, ..]),
-            )?;
-        }
-
+        self.convolve(trace, frames.len() / shape.inputs, &mut output)?;
         if shape.rectify {
-            vectorised!(output.iter_mut().for_each(|sum| *sum = if *sum < 0.0 { 0.0 } else { *sum }));
+            vectorised! {
+                for sum in &mut output {
+                    *sum = if *sum < 0.0 { 0.0 } else { *sum };
+                }
+            }
         }
         if shape.residual {
             cantus_math::add_scaled(frames, 1.0, &output);
@@ -131,13 +137,14 @@ impl Layer {
         Ok(())
     }
 
+    /// Fills the trace's input and scales.
     fn prepare_input(&self, frames: &[f32], trace: &mut Trace) {
         trace.input.clear();
         trace.scales.clear();
         if self.shape.normalise {
             for frame in frames.chunks_exact(self.shape.inputs) {
-                let scale =
-                    (cantus_math::dot(frame, frame) / frame.len() as f32 + LEAST_MEAN_SQUARE).sqrt().recip();
+                let mean_square = cantus_math::dot(frame, frame) / frame.len() as f32;
+                let scale = (mean_square + RMS_NORM_EPSILON).sqrt().recip();
                 trace.input.extend(frame.iter().map(|value| value * scale));
                 trace.scales.push(scale);
             }
@@ -145,5 +152,25 @@ impl Layer {
             trace.input.extend_from_slice(frames);
         }
         trace.input.resize(frames.len() + self.shape.span, 0.0);
+    }
+
+    /// Sets `output` to the biases plus every tap's product. The windows are strided views of the input, so nothing is
+    /// unfolded into a copy (no im2col).
+    fn convolve(&self, trace: &Trace, frames: usize, output: &mut Vec<f32>) -> Result<(), Error> {
+        let shape = &self.shape;
+        let frame_biases = self.biases.repeat(shape.positions());
+        output.clear();
+        for _ in 0..frames {
+            output.extend_from_slice(&frame_biases);
+        }
+        let mut rows =
+            ArrayViewMut2::from_shape((frames * shape.positions(), shape.outputs), &mut output[..])
+                .expect("a row of biases was appended for each position");
+        for tap in shape.products(frames) {
+            let windows = self.windows(trace, &tap)?;
+            let weights = self.weights.slice(s![tap.weight_rows, ..]);
+            cantus_math::add_product(windows, weights, rows.slice_mut(s![tap.positions, ..]))?;
+        }
+        Ok(())
     }
 }

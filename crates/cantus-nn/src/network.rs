@@ -1,9 +1,27 @@
+//! A stack of layers.
+
+use cantus_math::all_finite;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Layer, Trace, require};
+use crate::error::{Error, require};
+use crate::layer::{Layer, Trace};
 
-/// Layers, each fed by the one before.
+/// Layers, each fed by the one before. With taps over time it is a time-delay neural network (TDNN).
+///
+/// ```
+/// use cantus_nn::{Layer, Network, Shape};
+///
+/// let mean_of_three = |dilation| {
+///     let shape = Shape { taps: 3, dilation, ..Shape::dense(1, 1) };
+///     Layer::new(shape, vec![1.0 / 3.0; 3], vec![0.0])
+/// };
+/// let network = Network::new(vec![mean_of_three(1)?, mean_of_three(3)?])?;
+/// assert_eq!(network.receptive_field(), 4);
+/// assert_eq!(network.run(ndarray::Array2::ones((20, 1)).view())?.dim(), (20, 1));
+/// # Ok::<(), cantus_nn::Error>(())
+/// ```
+#[doc(alias = "tdnn", alias = "cnn")]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Layer>", into = "Vec<Layer>")]
 pub struct Network {
@@ -26,6 +44,9 @@ impl From<Network> for Vec<Layer> {
 
 impl Network {
     /// Checks that the layers fit together.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if there are none, or one does not take the width that the one before gives.
     pub fn new(layers: Vec<Layer>) -> Result<Self, Error> {
         require(!layers.is_empty(), "there are no layers")?;
         require(
@@ -63,18 +84,25 @@ impl Network {
     }
 
     /// An output frame for each input frame. Each layer sees zeros beyond the ends.
+    ///
+    /// # Errors
+    /// [`Error::Width`] for frames of another width, and [`Error::NotFinite`] for NaN or infinity.
     pub fn run(&self, frames: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
         if frames.ncols() != self.inputs() {
             return Err(Error::Width(self.inputs()));
         }
-        let mut values = frames.as_standard_layout().as_slice().unwrap_or_default().to_vec();
-        let mut trace = Trace::default();
-        let finite_input = cantus_math::all_finite(&values);
-        self.layers.iter().try_for_each(|layer| layer.run(&mut values, &mut trace))?;
-        if !(finite_input && cantus_math::all_finite(&values)) {
+        let mut values = cantus_math::flat(frames).into_owned();
+        if !all_finite(&values) {
             return Err(Error::NotFinite);
         }
-        Array2::from_shape_vec((frames.nrows(), self.outputs()), values)
-            .map_err(|_| Error::Width(self.inputs()))
+        let mut trace = Trace::default();
+        for layer in &self.layers {
+            layer.run(&mut values, &mut trace)?;
+        }
+        if !all_finite(&values) {
+            return Err(Error::NotFinite);
+        }
+        let shape = (frames.nrows(), self.outputs());
+        Ok(Array2::from_shape_vec(shape, values).expect("every layer keeps the number of frames"))
     }
 }

@@ -1,5 +1,6 @@
 //! Layers against their definition.
 
+use approx::assert_abs_diff_eq;
 use cantus_nn::{Error, Layer, Network, Shape};
 use ndarray::{Array2, s};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -27,60 +28,76 @@ fn input(frames: usize) -> Array2<f32> {
     Array2::from_shape_vec((frames, 400), values(frames * 400, 3)).unwrap()
 }
 
-fn naive(input: Array2<f32>, layer: &Layer) -> Array2<f32> {
-    let (shape, mut seen) = (layer.shape(), input.clone());
-    for mut frame in seen.rows_mut().into_iter().filter(|_| shape.normalise) {
-        frame /= (frame.dot(&frame) / shape.inputs as f32 + 1e-5).sqrt();
-    }
-    Array2::from_shape_fn((input.nrows(), shape.width()), |(frame, column)| {
-        let (position, output) = (column / shape.outputs, column % shape.outputs);
-        let term = |row: usize| {
-            let source =
-                (frame + row / shape.span * shape.dilation).checked_sub(shape.taps / 2 * shape.dilation)?;
-            let value =
-                seen.as_slice()?.get(source * shape.inputs + position * shape.step + row % shape.span)?;
-            Some(value * layer.weights()[[row, output]])
+/// The weighted sum at one position of one frame. `input` holds all the frames, row after row.
+fn naive_sum(layer: &Layer, input: &[f32], frame: usize, position: usize, output: usize) -> f32 {
+    let shape = layer.shape();
+    let mut sum = layer.biases()[output];
+    for tap in 0..shape.taps {
+        let Some(source) = (frame + tap * shape.dilation).checked_sub(shape.taps / 2 * shape.dilation) else {
+            continue;
         };
-        let sum = layer.biases()[output] + (0..shape.taps * shape.span).filter_map(term).sum::<f32>();
-        (if shape.rectify { sum.max(0.0) } else { sum })
-            + if shape.residual { input[[frame, column]] } else { 0.0 }
-    })
+        let window = input.iter().skip(source * shape.inputs + position * shape.step).take(shape.span);
+        for (offset, value) in window.enumerate() {
+            sum += value * layer.weights()[[tap * shape.span + offset, output]];
+        }
+    }
+    sum
 }
 
-fn largest(difference: Array2<f32>) -> f32 {
-    difference.fold(0.0, |largest, value| value.abs().max(largest))
+fn naive(input: Array2<f32>, layer: &Layer) -> Array2<f32> {
+    let shape = layer.shape();
+    let mut normalised = input.clone();
+    if shape.normalise {
+        for mut frame in normalised.rows_mut() {
+            frame /= (frame.dot(&frame) / shape.inputs as f32 + 1e-5).sqrt();
+        }
+    }
+    let values = cantus_math::flat(&normalised);
+    Array2::from_shape_fn((input.nrows(), shape.width()), |(frame, column)| {
+        let sum = naive_sum(layer, &values, frame, column / shape.outputs, column % shape.outputs);
+        let activation = if shape.rectify { sum.max(0.0) } else { sum };
+        if shape.residual { activation + input[[frame, column]] } else { activation }
+    })
 }
 
 #[test]
 fn a_network_computes_its_definition() {
     let network = Network::new(layers()).unwrap();
     for frames in [0, 1, 4, 300] {
-        assert!(
-            largest(network.run(input(frames).view()).unwrap() - layers().iter().fold(input(frames), naive))
-                < 1e-3
-        );
+        let expected = layers().iter().fold(input(frames), naive);
+        assert_abs_diff_eq!(network.run(input(frames).view()).unwrap(), expected, epsilon = 1e-3);
     }
 }
 
 #[test]
-fn pieces_that_overlap_by_the_reach_agree_with_the_whole() {
-    let (network, frames) = (Network::new(layers()).unwrap(), input(60));
-    let reach = network.receptive_field();
-    let piece = network.run(frames.slice(s![25 - reach..30 + reach, ..])).unwrap();
-    assert!(
-        largest(
-            &piece.slice(s![reach..reach + 5, ..])
-                - &network.run(frames.view()).unwrap().slice(s![25..30, ..])
-        ) < 1e-4
-    );
+fn a_strided_input_gives_the_result_of_its_copy() {
+    let network = Network::new(layers()).unwrap();
+    let frames = input(20);
+    let strided = frames.slice(s![..;-2, ..]);
+    assert_eq!(network.run(strided), network.run(strided.as_standard_layout().view()));
 }
 
 #[test]
-fn a_stored_network_is_close_and_bad_ones_are_refused() {
+fn pieces_that_overlap_by_the_receptive_field_agree_with_the_whole() {
     let network = Network::new(layers()).unwrap();
-    let bytes = postcard::to_stdvec(&network).unwrap();
-    let stored: Network = postcard::from_bytes(&bytes).unwrap();
-    assert!(largest(stored.run(input(9).view()).unwrap() - network.run(input(9).view()).unwrap()) < 0.05);
+    let frames = input(60);
+    let margin = network.receptive_field();
+    let whole = network.run(frames.view()).unwrap();
+    let piece = network.run(frames.slice(s![25 - margin..30 + margin, ..])).unwrap();
+    assert_abs_diff_eq!(piece.slice(s![margin..margin + 5, ..]), whole.slice(s![25..30, ..]), epsilon = 1e-4);
+}
+
+#[test]
+fn a_stored_network_is_close() {
+    let network = Network::new(layers()).unwrap();
+    let stored: Network = postcard::from_bytes(&postcard::to_stdvec(&network).unwrap()).unwrap();
+    let expected = network.run(input(9).view()).unwrap();
+    assert_abs_diff_eq!(stored.run(input(9).view()).unwrap(), expected, epsilon = 0.05);
+}
+
+#[test]
+fn bad_networks_and_inputs_are_refused() {
+    let network = Network::new(layers()).unwrap();
     assert!(postcard::from_bytes::<Network>(&[0]).is_err());
     assert!(matches!(Network::new(layers().into_iter().rev().collect()), Err(Error::Invalid(_))));
     assert_eq!(network.run(Array2::zeros((2, 3)).view()), Err(Error::Width(400)));
