@@ -1,15 +1,14 @@
-use std::ops::Range;
+//! Mel spectrograms, also known as filter bank (fbank) features.
 
 use cantus_math::{Real, vectorised};
-use ndarray::s;
 use serde::{Deserialize, Serialize};
 
-use crate::extract::{BLOCK, Blocks, Frames, in_blocks};
-use crate::projection::{LANES, Projection};
-use crate::{Error, Extract, MelBank, MelScale, Stft, StftConfig, Window, require, require_finite, rows_mut};
-
-/// The filters are mostly zero, so each group of this many is multiplied only with the bins it covers.
-const BANDS_PER_GROUP: usize = LANES;
+use crate::error::{Error, require, require_finite};
+use crate::extract::{BLOCK, Blocks, Extract, in_blocks};
+use crate::framing::{Frames, StftConfig, Window, subtract};
+use crate::mel_bank::{MelBank, MelScale};
+use crate::projection::Projection;
+use crate::stft::Stft;
 
 /// What is done to the energy in each band.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -32,6 +31,7 @@ pub enum Compression {
 
 /// The settings of a mel spectrogram.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MelConfig {
     /// The frames.
     pub stft: StftConfig,
@@ -71,7 +71,9 @@ impl MelConfig {
 
     /// Kaldi's `fbank` defaults without dither, for samples between -1 and 1.
     pub fn kaldi(rate: u32) -> Self {
-        let (window_length, hop) = (rate as usize / 40, rate as usize / 100);
+        // 25 ms every 10 ms.
+        let window_length = rate as usize / 40;
+        let hop = rate as usize / 100;
         let fft_size = window_length.next_power_of_two();
         Self {
             stft: StftConfig { fft_size, window_length, hop, window: Window::Povey, centred: false },
@@ -96,109 +98,135 @@ impl MelConfig {
             ..kaldi
         }
     }
+
+    fn check<T: Real>(&self) -> Result<(), Error> {
+        require(self.gain > 0.0 && self.gain.is_finite(), "gain must be positive")?;
+        require((0.0..=1.0).contains(&self.pre_emphasis), "pre_emphasis must be between 0 and 1")?;
+        if let Compression::Log { floor } | Compression::Decibels { floor, .. } = self.compression {
+            require(T::of(floor).is_normal() && floor > 0.0, "the floor must be positive")?;
+        }
+        if let Compression::Decibels { range: Some(range), .. } = self.compression {
+            require(range >= 0.0, "the decibel range must not be negative")?;
+        }
+        Ok(())
+    }
+
+    /// What is subtracted from each of a frame's samples.
+    fn offset<T: Real>(&self, frame: &[T]) -> T {
+        if self.remove_mean { cantus_math::sum(frame) / T::of(frame.len() as f64) } else { T::zero() }
+    }
 }
 
 /// A planned mel spectrogram, frames by bands. Its methods are those of [`Extract`].
-#[derive(Clone)]
+///
+/// Each frame is pre-emphasised, windowed and transformed. Triangular filters sum its power spectrum into bands,
+/// which are then compressed.
+///
+/// ```
+/// use cantus_features::{Extract, Mel, MelConfig};
+///
+/// let mut config = MelConfig::kaldi(16_000);
+/// config.bank.bands = 80;
+/// let signal: Vec<f32> = (0..16_000).map(|n| (n as f32 * 0.1).sin()).collect();
+/// assert_eq!(Mel::new(&config)?.compute(&signal)?.dim(), (98, 80));
+/// # Ok::<(), cantus_features::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[doc(alias = "fbank", alias = "melspectrogram")]
 pub struct Mel<T: Real> {
     config: MelConfig,
     stft: Stft<T>,
-    /// The bins, the bands and the weights of each group of filters.
-    groups: Vec<(Range<usize>, Range<usize>, Projection<T>)>,
-    edge: Vec<T>,
+    filters: Projection<T>,
+    padding: Vec<T>,
     emphasised: Vec<T>,
+    /// The spectra of a block of frames.
     powers: Vec<T>,
 }
 
 impl<T: Real> Mel<T> {
     /// Checks the settings and plans the computation.
+    ///
+    /// # Errors
+    /// [`Error::Config`] names the setting that is out of range.
     pub fn new(config: &MelConfig) -> Result<Self, Error> {
-        require(config.gain > 0.0 && config.gain.is_finite(), "gain must be positive")?;
-        require((0.0..=1.0).contains(&config.pre_emphasis), "pre_emphasis must be between 0 and 1")?;
-        if let Compression::Log { floor } | Compression::Decibels { floor, .. } = config.compression {
-            require(T::of(floor).is_normal() && floor > 0.0, "the floor must be positive")?;
-        }
-        if let Compression::Decibels { range: Some(range), .. } = config.compression {
-            require(range >= 0.0, "the decibel range must not be negative")?;
-        }
+        config.check::<T>()?;
+        // The gain costs nothing when it is part of the filters.
         let gain = if config.magnitude { config.gain } else { config.gain * config.gain };
         let weights = config.bank.weights::<T>(config.stft.fft_size)? * T::of(gain);
-        let group = |first: usize| {
-            let bands = first..(first + BANDS_PER_GROUP).min(config.bank.bands);
-            let mut used = (0..weights.nrows())
-                .filter(|&bin| bands.clone().any(|band| weights[[bin, band]] > T::zero()));
-            let start = used.next().unwrap_or(0);
-            let bins = start..used.next_back().unwrap_or(start) + 1;
-            (bins.clone(), bands.clone(), Projection::new(weights.slice(s![bins, bands])))
-        };
         Ok(Self {
             config: *config,
             stft: Stft::new(config.stft)?,
-            groups: (0..config.bank.bands).step_by(BANDS_PER_GROUP).map(group).collect(),
-            edge: vec![T::zero(); config.stft.window_length],
+            filters: Projection::new(weights.view()),
+            padding: vec![T::zero(); config.stft.window_length],
             emphasised: vec![T::zero(); config.stft.window_length],
             powers: vec![T::zero(); BLOCK * config.stft.bins()],
         })
     }
 
-    fn mean(&self, frame: &[T]) -> T {
-        if self.config.remove_mean { cantus_math::sum(frame) / T::of(frame.len() as f64) } else { T::zero() }
-    }
-
     /// The log of a frame's energy before pre-emphasis and windowing, as Kaldi defines it.
     pub(crate) fn log_energy(&mut self, frames: Frames<T>, row: usize) -> T {
-        let mut edge = std::mem::take(&mut self.edge);
-        let frame = self.config.stft.frame(frames.signal, frames.lead, frames.first + row, &mut edge);
-        let mean = self.mean(frame);
-        vectorised!(self.emphasised.iter_mut().zip(frame).for_each(|(out, &x)| *out = x - mean));
-        self.edge = edge;
-        let energy = cantus_math::dot(&self.emphasised, &self.emphasised) * T::of(self.config.gain.powi(2));
+        let frame = frames.samples(&self.config.stft, row, &mut self.padding);
+        let centred = &mut self.emphasised;
+        subtract(frame, self.config.offset(frame), centred);
+        let energy = cantus_math::dot(centred, centred) * T::of(self.config.gain.powi(2));
         energy.max(T::of(f32::EPSILON.into())).ln()
     }
 
+    /// Fills one row of `powers`.
     fn power_spectrum(&mut self, frames: Frames<T>, row: usize) {
-        let mut edge = std::mem::take(&mut self.edge);
-        let mut frame = self.config.stft.frame(frames.signal, frames.lead, frames.first + row, &mut edge);
-        if self.config.remove_mean || self.config.pre_emphasis > 0.0 {
-            let (mean, k) = (self.mean(frame), T::of(self.config.pre_emphasis));
-            self.emphasised[0] = (frame[0] - mean) * (T::one() - k);
-            let pairs = frame[1..].iter().zip(frame);
-            vectorised!(self.emphasised[1..].iter_mut().zip(pairs).for_each(|(out, (&x, &before))| {
-                *out = (x - mean) - k * (before - mean);
-            }));
+        let config = &self.config;
+        let mut frame = frames.samples(&config.stft, row, &mut self.padding);
+        if config.remove_mean || config.pre_emphasis > 0.0 {
+            pre_emphasise(frame, config.offset(frame), T::of(config.pre_emphasis), &mut self.emphasised);
             frame = &self.emphasised;
         }
         let spectrum = self.stft.transform(frame);
         let powers = &mut self.powers[row * spectrum.len()..][..spectrum.len()];
-        vectorised!(powers.iter_mut().zip(spectrum).for_each(|(power, bin)| *power = bin.norm_sqr()));
-        if self.config.magnitude {
-            vectorised!(powers.iter_mut().for_each(|power| *power = power.sqrt()));
+        vectorised! {
+            for (power, bin) in powers.iter_mut().zip(spectrum) {
+                *power = bin.norm_sqr();
+            }
+            if config.magnitude {
+                for power in powers {
+                    *power = power.sqrt();
+                }
+            }
         }
-        self.edge = edge;
+    }
+}
+
+/// `y[n] = x[n] - factor x[n - 1]` for `x` less `offset`. The first sample stands in for the one before it.
+fn pre_emphasise<T: Real>(frame: &[T], offset: T, factor: T, out: &mut [T]) {
+    out[0] = (frame[0] - offset) * (T::one() - factor);
+    vectorised! {
+        for ((out, &sample), &before) in out[1..].iter_mut().zip(&frame[1..]).zip(frame) {
+            *out = (sample - offset) - factor * (before - offset);
+        }
     }
 }
 
 fn raise_to<T: Real>(values: &mut [T], floor: T) {
-    vectorised!(values.iter_mut().for_each(|value| *value = if *value > floor { *value } else { floor }));
+    vectorised! {
+        for value in values {
+            *value = if *value > floor { *value } else { floor };
+        }
+    }
 }
 
 impl<T: Real> Blocks<T> for Mel<T> {
     fn block(&mut self, frames: Frames<T>, out: &mut [T]) -> Result<(), Error> {
-        let mut bands_out = rows_mut(out, self.config.bank.bands);
-        let rows = bands_out.nrows();
-        (0..rows).for_each(|row| self.power_spectrum(frames, row));
-        let powers = rows_mut(&mut self.powers, self.config.stft.bins());
-        for (bins, bands, weights) in &self.groups {
-            weights.apply(powers.slice(s![..rows, bins.clone()]), bands_out.slice_mut(s![.., bands.clone()]));
+        let rows = out.len() / self.config.bank.bands;
+        for row in 0..rows {
+            self.power_spectrum(frames, row);
         }
+        self.filters.apply(&self.powers[..rows * self.config.stft.bins()], out);
         require_finite(out)?;
         if let Compression::Log { floor } | Compression::Decibels { floor, .. } = self.config.compression {
             raise_to(out, T::of(floor));
             T::ln_in_place(out);
         }
         if let Compression::Decibels { .. } = self.config.compression {
-            let scale = T::of(10.0 / std::f64::consts::LN_10);
-            vectorised!(out.iter_mut().for_each(|value| *value *= scale));
+            cantus_math::scale(out, T::of(10.0 / std::f64::consts::LN_10));
         }
         Ok(())
     }

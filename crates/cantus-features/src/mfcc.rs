@@ -1,12 +1,16 @@
-use std::f64::consts::PI;
+//! Mel-frequency cepstral coefficients.
+
+use std::f64::consts::{PI, SQRT_2};
 
 use cantus_math::Real;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::extract::{Blocks, Frames, in_blocks};
+use crate::error::{Error, require, require_finite};
+use crate::extract::{Blocks, Extract, in_blocks};
+use crate::framing::{Frames, StftConfig};
+use crate::mel::{Mel, MelConfig};
 use crate::projection::Projection;
-use crate::{Error, Extract, Mel, MelConfig, StftConfig, require, require_finite, rows_mut};
 
 /// What becomes of coefficient 0, the overall level.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,9 +61,29 @@ impl MfccConfig {
     pub fn htk(rate: u32) -> Self {
         Self { mel: MelConfig::htk(rate), coefficients: 13, lifter: 22.0, first: FirstCoefficient::Last }
     }
+
+    /// The cosine transform with the lifter and the treatment of coefficient 0 applied, bands by coefficients.
+    fn liftered_basis<T: Real>(&self) -> Array2<T> {
+        let basis = cosine_basis::<f64>(self.mel.bank.bands, self.coefficients);
+        let zeroth_is_last = self.first == FirstCoefficient::Last;
+        Array2::from_shape_fn(basis.dim(), |(band, column)| {
+            let order = if zeroth_is_last { (column + 1) % self.coefficients } else { column };
+            let norm = if zeroth_is_last && order == 0 { SQRT_2 } else { 1.0 };
+            T::of(norm * self.lifter_weight(order) * basis[[band, order]])
+        })
+    }
+
+    fn lifter_weight(&self, order: usize) -> f64 {
+        if self.lifter > 0.0 {
+            1.0 + self.lifter / 2.0 * (PI * order as f64 / self.lifter).sin()
+        } else {
+            1.0
+        }
+    }
 }
 
 /// The orthonormal cosine transform (DCT-II), bands by coefficients, for cepstra of your own bands.
+#[doc(alias = "dct")]
 pub fn cosine_basis<T: Real>(bands: usize, coefficients: usize) -> Array2<T> {
     Array2::from_shape_fn((bands, coefficients), |(band, order)| {
         let norm = (if order == 0 { 1.0 } else { 2.0 } / bands as f64).sqrt();
@@ -69,7 +93,16 @@ pub fn cosine_basis<T: Real>(bands: usize, coefficients: usize) -> Array2<T> {
 
 /// Planned MFCCs, frames by coefficients: `c[i] = sqrt(2/N) Σ m[j] cos(πi (j + ½) / N)` over the `N` log-mel
 /// bands (Davis and Mermelstein, 1980). Its methods are those of [`Extract`].
-#[derive(Clone)]
+///
+/// ```
+/// use cantus_features::{Extract, Mfcc, MfccConfig};
+///
+/// let signal: Vec<f32> = (0..22_050).map(|n| (n as f32 * 0.1).sin()).collect();
+/// let frames = Mfcc::new(&MfccConfig::librosa(22_050))?.compute(&signal)?;
+/// assert_eq!(frames.dim(), (44, 20));
+/// # Ok::<(), cantus_features::Error>(())
+/// ```
+#[derive(Debug, Clone)]
 pub struct Mfcc<T: Real> {
     mel: Mel<T>,
     first: FirstCoefficient,
@@ -80,25 +113,19 @@ pub struct Mfcc<T: Real> {
 
 impl<T: Real> Mfcc<T> {
     /// Checks the settings and plans the computation.
+    ///
+    /// # Errors
+    /// [`Error::Config`] names the setting that is out of range.
     pub fn new(config: &MfccConfig) -> Result<Self, Error> {
         let mel = Mel::new(&config.mel)?;
-        let (bands, lifter) = (mel.dimensions(), config.lifter);
+        let bands = mel.dimensions();
         require((1..=bands).contains(&config.coefficients), "coefficients must be between 1 and bands")?;
-        require(lifter >= 0.0 && lifter.is_finite(), "lifter must not be negative")?;
-        let last = config.first == FirstCoefficient::Last;
-        let basis = cosine_basis::<f64>(bands, config.coefficients);
-        let cosines = Array2::from_shape_fn((bands, config.coefficients), |(band, column)| {
-            let order = (column + usize::from(last)) % config.coefficients;
-            let norm = if order == 0 && last { std::f64::consts::SQRT_2 } else { 1.0 };
-            let lift =
-                if lifter > 0.0 { 1.0 + lifter / 2.0 * (PI * order as f64 / lifter).sin() } else { 1.0 };
-            T::of(norm * lift * basis[[band, order]])
-        });
+        require(config.lifter >= 0.0 && config.lifter.is_finite(), "lifter must not be negative")?;
         Ok(Self {
             mel,
             first: config.first,
             coefficients: config.coefficients,
-            cosines: Projection::new(cosines.view()),
+            cosines: Projection::new(config.liftered_basis().view()),
             bands: Vec::new(),
         })
     }
@@ -110,15 +137,14 @@ impl<T: Real> Mfcc<T> {
         out: &mut [T],
         fill: impl Fn(&mut Mel<T>, Frames<T>, &mut [T]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut rows = rows_mut(out, self.coefficients);
-        self.bands.resize(rows.nrows() * self.mel.dimensions(), T::zero());
+        let rows = out.len() / self.coefficients;
+        self.bands.resize(rows * self.mel.dimensions(), T::zero());
         fill(&mut self.mel, frames, &mut self.bands)?;
-        let bands = rows_mut(&mut self.bands, self.mel.dimensions());
-        self.cosines.apply(bands.view(), rows.view_mut());
+        self.cosines.apply(&self.bands, out);
         if self.first == FirstCoefficient::LogEnergy {
-            rows.column_mut(0)
-                .indexed_iter_mut()
-                .for_each(|(row, value)| *value = self.mel.log_energy(frames, row));
+            for (row, coefficients) in out.chunks_exact_mut(self.coefficients).enumerate() {
+                coefficients[0] = self.mel.log_energy(frames, row);
+            }
         }
         require_finite(out)
     }

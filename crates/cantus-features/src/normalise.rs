@@ -1,14 +1,16 @@
+//! Cepstral mean and variance normalisation (CMVN), over a whole signal or a sliding window.
+
 use std::ops::Range;
 
 use cantus_math::{Real, vectorised};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::smooth::Neighbourhood;
-use crate::{Error, Smooth};
+use crate::error::Error;
+use crate::smooth::{Neighbourhood, Smooth};
 
 /// Keeps a constant dimension at zero instead of dividing by zero.
-const LEAST_VARIANCE: f64 = 1e-10;
+const MIN_VARIANCE: f64 = 1e-10;
 /// Dimensions whose running sums fit on the stack together.
 const STRIP: usize = 32;
 
@@ -21,12 +23,35 @@ pub enum Moments {
     MeanAndVariance,
 }
 
-/// Normalises each dimension over all the frames.
+/// Normalises each dimension over all the frames (per-utterance CMVN).
+///
+/// ```
+/// use cantus_features::{Moments, normalise};
+///
+/// let frames = ndarray::array![[2.0], [6.0]];
+/// assert_eq!(normalise(frames.view(), Moments::MeanAndVariance)?, ndarray::array![[-1.0], [1.0]]);
+/// # Ok::<(), cantus_features::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`Smooth::apply`].
+#[doc(alias = "cmvn")]
 pub fn normalise<T: Real>(frames: ArrayView2<T>, moments: Moments) -> Result<Array2<T>, Error> {
-    SlidingNorm { reach: frames.nrows(), moments }.apply(frames)
+    SlidingNorm::new(frames.nrows(), moments).apply(frames)
 }
 
-/// Normalises each dimension over a window centred on each frame, cut short at the signal's ends.
+/// Normalises each dimension over a window centred on each frame, cut short at the signal's ends
+/// (sliding-window CMVN). Its methods are those of [`Smooth`].
+///
+/// ```
+/// use cantus_features::{Moments, SlidingNorm, Smooth};
+///
+/// let frames = ndarray::array![[1.0], [3.0], [8.0]];
+/// let centred = SlidingNorm::new(1, Moments::Mean).apply(frames.view())?;
+/// assert_eq!(centred, ndarray::array![[-1.0], [-1.0], [2.5]]);
+/// # Ok::<(), cantus_features::Error>(())
+/// ```
+#[doc(alias = "cmvn")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SlidingNorm {
     /// The frames to each side.
@@ -35,36 +60,71 @@ pub struct SlidingNorm {
     pub moments: Moments,
 }
 
+impl SlidingNorm {
+    /// Removes `moments` over `radius` frames to each side.
+    pub const fn new(radius: usize, moments: Moments) -> Self {
+        Self { reach: radius, moments }
+    }
+}
+
+/// The running sums of up to [`STRIP`] dimensions over a window of frames. They are `f64`, so that removing a frame
+/// undoes adding it.
+#[derive(Default)]
+struct RunningSums {
+    values: [f64; STRIP],
+    squares: [f64; STRIP],
+}
+
+impl RunningSums {
+    /// Adds a frame with a `sign` of 1, and removes it with -1.
+    #[inline(always)]
+    fn update<T: Real>(&mut self, frame: &[T], sign: f64) {
+        for ((sum, square), value) in self.values.iter_mut().zip(&mut self.squares).zip(frame) {
+            *sum += sign * value.widen();
+            *square += sign * value.widen() * value.widen();
+        }
+    }
+
+    /// Normalises one frame by the statistics of a window of `count` frames.
+    #[inline(always)]
+    fn normalise<T: Real>(&self, frame: &[T], count: usize, moments: Moments, out: &mut [T]) {
+        let weight = 1.0 / count as f64;
+        let sums = self.values.iter().zip(&self.squares);
+        for ((out, value), (sum, square)) in out.iter_mut().zip(frame).zip(sums) {
+            let mean = sum * weight;
+            let centred = value.widen() - mean;
+            *out = T::of(match moments {
+                Moments::Mean => centred,
+                Moments::MeanAndVariance => {
+                    centred / (square * weight - mean * mean).max(MIN_VARIANCE).sqrt()
+                }
+            });
+        }
+    }
+}
+
 impl Neighbourhood for SlidingNorm {
     fn append<T: Real>(&self, frames: &[T], columns: usize, rows: Range<usize>, out: &mut Vec<T>) {
-        let (total, start) = (frames.len() / columns, out.len());
+        let radius = self.radius();
+        let total = frames.len() / columns;
+        let start = out.len();
         out.resize(start + rows.len() * columns, T::zero());
         vectorised! {
             for left in (0..columns).step_by(STRIP) {
                 let strip = |row: usize| &frames[row * columns..][left..columns.min(left + STRIP)];
-                let (mut sums, mut squares) = ([0.0; STRIP], [0.0; STRIP]);
-                let mut window = rows.start.saturating_sub(self.reach)..rows.start.saturating_sub(self.reach);
+                let mut sums = RunningSums::default();
+                let first = rows.start.saturating_sub(radius);
+                let mut window = first..first;
                 for (row, out) in rows.clone().zip(out[start..].chunks_exact_mut(columns)) {
-                    let wanted = row.saturating_sub(self.reach)..row.saturating_add(self.reach).min(total - 1) + 1;
-                    for (changed, sign) in [(window.end..wanted.end, 1.0), (window.start..wanted.start, -1.0)] {
-                        for source in changed {
-                            for ((sum, square), value) in sums.iter_mut().zip(&mut squares).zip(strip(source)) {
-                                *sum += sign * value.widen();
-                                *square += sign * value.widen() * value.widen();
-                            }
-                        }
+                    let wanted = row.saturating_sub(radius)..row.saturating_add(radius).min(total - 1) + 1;
+                    for entering in window.end..wanted.end {
+                        sums.update(strip(entering), 1.0);
+                    }
+                    for leaving in window.start..wanted.start {
+                        sums.update(strip(leaving), -1.0);
                     }
                     window = wanted;
-                    let share = 1.0 / window.len() as f64;
-                    for (((out, value), sum), square) in out[left..].iter_mut().zip(strip(row)).zip(&sums).zip(&squares) {
-                        let mean = sum * share;
-                        *out = T::of(match self.moments {
-                            Moments::Mean => value.widen() - mean,
-                            Moments::MeanAndVariance => {
-                                (value.widen() - mean) / (square * share - mean * mean).max(LEAST_VARIANCE).sqrt()
-                            }
-                        });
-                    }
+                    sums.normalise(strip(row), window.len(), self.moments, &mut out[left..]);
                 }
             }
         }
@@ -76,7 +136,7 @@ impl Neighbourhood for SlidingNorm {
 }
 
 impl Smooth for SlidingNorm {
-    fn reach(&self) -> usize {
+    fn radius(&self) -> usize {
         self.reach
     }
 }

@@ -1,5 +1,6 @@
 //! Descriptors. The expected figures are those of librosa 0.11 and Essentia 2.1 on the same signal.
 
+use approx::assert_abs_diff_eq;
 use cantus_features::{Descriptor, Descriptors, Extract, Mel, MelConfig, StftConfig, onset_strength};
 
 fn signal() -> Vec<f64> {
@@ -30,19 +31,11 @@ const EXPECTED: [(Descriptor, &[f64]); 7] = [
 fn each_matches_its_reference() {
     for (descriptor, expected) in EXPECTED {
         let frames = plan(&[descriptor]).compute(&signal()).unwrap();
-        assert!(
-            frames.row(3).iter().zip(expected).all(|(a, b)| (a - b).abs() < 2e-4),
-            "{descriptor:?}: {}",
-            frames.row(3)
-        );
+        assert_abs_diff_eq!(frames.row(3), ndarray::aview1(expected), epsilon = 2e-4);
     }
-    let strengths =
-        onset_strength(Mel::new(&MelConfig::librosa(16_000)).unwrap().compute(&signal()).unwrap().view())
-            .unwrap();
-    assert!(
-        strengths.iter().zip([0.0, 1.6607, 0.5791, 0.7548, 0.7226]).all(|(a, b)| (a - b).abs() < 2e-4),
-        "{strengths:?}"
-    );
+    let log_mel = Mel::new(&MelConfig::librosa(16_000)).unwrap().compute(&signal()).unwrap();
+    let strengths = onset_strength(log_mel.view()).unwrap();
+    assert_abs_diff_eq!(strengths[..5], [0.0, 1.6607, 0.5791, 0.7548, 0.7226], epsilon = 2e-4);
 }
 
 #[test]
@@ -51,7 +44,8 @@ fn a_quarter_tone_has_its_own_bin() {
         .map(|n| (f64::from(n) * std::f64::consts::TAU * 880.0 * (3.0_f64 / 24.0).exp2() / 16_000.0).sin())
         .collect();
     let profile = plan(&[Descriptor::Hpcp(24)]).compute(&tone).unwrap();
-    assert!(profile[[3, 3]] == 1.0 && profile.row(3).sum() < 1.05, "{}", profile.row(3));
+    assert_eq!(profile[[3, 3]], 1.0);
+    assert_abs_diff_eq!(profile.row(3).sum(), 1.0, epsilon = 0.05);
 }
 
 #[test]
@@ -60,8 +54,11 @@ fn a_stream_and_a_used_plan_give_the_same_frames_and_silence_gives_zeros() {
     let whole = plan.compute(&signal()).unwrap();
     assert!(plan.compute(&[0.0; 900]).unwrap().iter().all(|&value| value == 0.0));
     assert_eq!(plan.compute(&signal()).unwrap(), whole);
-    let (mut stream, mut values) = (plan.stream().unwrap(), Vec::new());
-    signal().chunks(333).for_each(|block| stream.push(block, &mut values).unwrap());
+    let mut stream = plan.stream().unwrap();
+    let mut values = Vec::new();
+    for block in signal().chunks(333) {
+        stream.push(block, &mut values).unwrap();
+    }
     stream.finish(&mut values).unwrap();
     assert_eq!(values, whole.as_slice().unwrap());
 }

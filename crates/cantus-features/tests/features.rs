@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use approx::assert_abs_diff_eq;
 use cantus_features::*;
 use cantus_math::Real;
 use ndarray::{Array2, ArrayView1, Axis, array, s};
@@ -16,15 +17,16 @@ fn signal<T: Real>(length: u64) -> Vec<T> {
         .collect()
 }
 
+/// Compares as many values as are expected.
 #[track_caller]
 fn assert_close<'a, T: Real>(
     ours: impl IntoIterator<Item = &'a T>,
     expected: impl IntoIterator<Item = f64>,
     tolerance: f64,
 ) {
-    for (index, (ours, expected)) in ours.into_iter().zip(expected).enumerate() {
-        assert!((ours.widen() - expected).abs() <= tolerance, "value {index}: {ours} is not {expected}");
-    }
+    let expected: Vec<f64> = expected.into_iter().collect();
+    let ours: Vec<f64> = ours.into_iter().take(expected.len()).map(|value| value.widen()).collect();
+    assert_abs_diff_eq!(ours[..], expected[..], epsilon = tolerance);
 }
 
 /// The figures are those of librosa 0.11 and kaldi-native-fbank 1.23 for the same signal.
@@ -95,15 +97,13 @@ fn the_stft_is_a_windowed_dft_and_inverts_exactly() {
     for _ in 0..40 {
         let fft_size = random.random_range(8..80);
         let window_length = random.random_range(6..=fft_size);
-        let config = StftConfig {
-            window_length,
-            ..StftConfig::new(fft_size, random.random_range(1..window_length / 2))
-        };
+        let hop = random.random_range(1..window_length / 2);
+        let config = StftConfig::new(fft_size, hop).with_window(Window::Hann, window_length);
         let samples = signal::<f64>(random.random_range(1..300));
         let mut stft = Stft::new(config).unwrap();
         let spectra = stft.forward(&samples).unwrap();
-        let (index, window) =
-            (random.random_range(0..spectra.nrows()), Window::Hann.values::<f64>(window_length));
+        let index = random.random_range(0..spectra.nrows());
+        let window = Window::Hann.values::<f64>(window_length);
         let at = |values: &[f64], position: usize, offset: usize| {
             position.checked_sub(offset).and_then(|at| values.get(at).copied()).unwrap_or(0.0)
         };
@@ -113,10 +113,10 @@ fn the_stft_is_a_windowed_dft_and_inverts_exactly() {
                     * at(&window, n, (fft_size - window_length) / 2)
             })
             .collect();
-        assert!(
-            (0..config.bins())
-                .all(|bin| (spectra[[index, bin]] - naive_bin(&frame, bin, fft_size)).norm() < 1e-10)
-        );
+        for bin in 0..config.bins() {
+            let error = spectra[[index, bin]] - naive_bin(&frame, bin, fft_size);
+            assert_abs_diff_eq!(error.norm(), 0.0, epsilon = 1e-10);
+        }
         let again = stft.inverse(spectra.view(), samples.len()).unwrap();
         assert_eq!(again.len(), samples.len());
         assert_close(&again, samples, 1e-10);
@@ -131,10 +131,14 @@ fn streams_give_the_batch_frames() {
     sparse.mel.stft.hop = 700;
     for config in [centred, sparse, MfccConfig::kaldi(8000)] {
         for (length, block) in [(0, 1), (1, 1), (300, 7), (9000, 100), (9000, 4096)] {
-            let (samples, mut plan) = (signal::<f64>(length), Mfcc::new(&config).unwrap());
+            let samples = signal::<f64>(length);
+            let mut plan = Mfcc::new(&config).unwrap();
             let whole = plan.compute(&samples).unwrap();
-            let (mut stream, mut out) = (plan.stream().unwrap(), Vec::new());
-            samples.chunks(block).for_each(|block| stream.push(block, &mut out).unwrap());
+            let mut stream = plan.stream().unwrap();
+            let mut out = Vec::new();
+            for block in samples.chunks(block) {
+                stream.push(block, &mut out).unwrap();
+            }
             stream.finish(&mut out).unwrap();
             assert_eq!(out.len(), whole.len());
             assert_close(&whole, out, 1e-9);
@@ -148,8 +152,11 @@ fn frames() -> Array2<f64> {
 }
 
 fn assert_streams_alike(operation: impl Smooth + Clone) {
-    let (mut stream, mut out) = (operation.clone().stream(40).unwrap(), Vec::new());
-    frames().as_slice().unwrap().chunks(70).for_each(|values| stream.push(values, &mut out).unwrap());
+    let mut stream = operation.clone().stream(40).unwrap();
+    let mut out = Vec::new();
+    for values in cantus_math::flat(&frames()).chunks(70) {
+        stream.push(values, &mut out).unwrap();
+    }
     stream.finish(&mut out).unwrap();
     let whole = operation.apply(frames().view()).unwrap();
     assert_eq!(out.len(), whole.len());
@@ -167,7 +174,8 @@ fn deltas_are_slopes() {
 
 #[test]
 fn normalisation_uses_the_window_around_each_frame() {
-    let (frames, sliding) = (frames(), SlidingNorm { reach: 6, moments: Moments::MeanAndVariance });
+    let frames = frames();
+    let sliding = SlidingNorm::new(6, Moments::MeanAndVariance);
     let expected = |row: ArrayView1<f64>, window: ndarray::ArrayView2<f64>| {
         (&row - &window.mean_axis(Axis(0)).unwrap()) / window.std_axis(Axis(0), 0.0)
     };
@@ -186,6 +194,19 @@ fn normalisation_uses_the_window_around_each_frame() {
         array![[0.0], [0.0]]
     );
     assert_streams_alike(sliding);
+}
+
+#[test]
+fn strided_inputs_give_the_results_of_their_copies() {
+    let stereo = Array2::from_shape_vec((1000, 2), signal::<f64>(2000)).unwrap();
+    let right = stereo.column(1);
+    let mut mfcc = Mfcc::new(&MfccConfig::kaldi(16_000)).unwrap();
+    assert_eq!(mfcc.compute(right), mfcc.compute(&right.to_vec()));
+    let mut stft = Stft::new(StftConfig::new(64, 16)).unwrap();
+    assert_eq!(stft.forward(right), stft.forward(&right.to_vec()));
+    let transposed = frames().reversed_axes();
+    let deltas = Deltas::new(2, 2).unwrap();
+    assert_eq!(deltas.apply(transposed.view()), deltas.apply(transposed.as_standard_layout().view()));
 }
 
 #[test]

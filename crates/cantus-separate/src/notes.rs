@@ -1,17 +1,19 @@
-//! Cuts a melody into notes.
+//! Note segmentation: each voiced run is fitted with a piecewise constant pitch, by dynamic programming.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Melody, Spectrogram};
+use crate::melody::Melody;
+use crate::spectrogram::Spectrogram;
 
-/// Shorter runs are glides and scraps.
-const LEAST_FRAMES: usize = 4;
-/// What a new note costs, against a frame's squared distance in semitones from its note. Vibrato costs less.
-const NEW_NOTE: f32 = 5.0;
-/// A longer note may be cut in two.
-const MOST_FRAMES: usize = 500;
+/// The frames (80 ms) of the shortest note. Shorter runs are glides and scraps.
+const MIN_FRAMES: usize = 4;
+/// The frames (10 s) of the longest note. A longer one is cut, which keeps the search linear in time.
+const MAX_FRAMES: usize = 500;
+/// What a further note costs, in squared semitones summed over frames. Half a cycle of vibrato costs less.
+const NOTE_PENALTY: f32 = 5.0;
+const HIGHEST_KEY: u8 = 127;
 
 /// A sung note.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -24,66 +26,73 @@ pub struct Note {
     pub key: u8,
 }
 
-/// The cuts that give the least squared error around each part's mean, plus a cost for each part.
+/// The best way to cut the frames up to some end.
+struct Segmentation {
+    cost: f32,
+    last_start: usize,
+}
+
+/// The parts that give the least squared error around each one's mean, plus a penalty for each part.
 fn steady_parts(midi: &[f32]) -> Vec<Range<usize>> {
-    // For each length: the least cost, and where its last part starts.
-    let mut best = vec![(0.0_f32, 0)];
+    let mut best = vec![Segmentation { cost: 0.0, last_start: 0 }];
     for end in 1..=midi.len() {
-        let (mut sum, mut squares, mut choice) = (0.0, 0.0, (f32::INFINITY, 0));
-        for start in (end.saturating_sub(MOST_FRAMES)..end).rev() {
+        let mut choice = Segmentation { cost: f32::INFINITY, last_start: 0 };
+        let mut sum = 0.0;
+        let mut squares = 0.0;
+        for start in (end.saturating_sub(MAX_FRAMES)..end).rev() {
+            // Small offsets lose less to rounding than note numbers would.
             let offset = midi[start] - midi[end - 1];
-            (sum, squares) = (sum + offset, squares + offset * offset);
-            let cost = best[start].0 + NEW_NOTE + squares - sum * sum / (end - start) as f32;
-            if end - start >= LEAST_FRAMES && cost < choice.0 {
-                choice = (cost, start);
+            sum += offset;
+            squares += offset * offset;
+            let length = end - start;
+            let cost = best[start].cost + NOTE_PENALTY + squares - sum * sum / length as f32;
+            if length >= MIN_FRAMES && cost < choice.cost {
+                choice = Segmentation { cost, last_start: start };
             }
         }
         best.push(choice);
     }
-    let ends = std::iter::successors(Some(midi.len()), |&end| Some(best[end].1))
-        .take_while(|&end| end >= LEAST_FRAMES);
-    let mut parts: Vec<_> = ends.map(|end| best[end].1..end).collect();
+
+    let mut parts = Vec::new();
+    let mut end = midi.len();
+    while end >= MIN_FRAMES {
+        let start = best[end].last_start;
+        parts.push(start..end);
+        end = start;
+    }
     parts.reverse();
     parts
 }
 
 impl Melody {
-    /// The notes, in order.
+    /// The notes, in order. Each lasts at least 80 ms, and has the median pitch of its frames.
+    ///
+    /// ```
+    /// use cantus_separate::{Melody, Note, Pitch};
+    ///
+    /// let half_second = |hertz| [Pitch { hertz, voiced: true }; 25];
+    /// let melody = Melody { pitches: [half_second(440.0), half_second(494.0)].concat() };
+    /// assert_eq!(melody.notes()[1], Note { start: 0.5, end: 1.0, key: 71 });
+    /// ```
     pub fn notes(&self) -> Vec<Note> {
-        let (mut notes, mut first) = (Vec::new(), 0);
+        let mut notes = Vec::new();
+        let mut run_start = 0;
         for run in self.pitches.chunk_by(|a, b| a.voiced == b.voiced) {
-            let midi: Vec<f32> = run.iter().filter(|pitch| pitch.voiced).map(|pitch| pitch.midi()).collect();
-            for part in steady_parts(&midi) {
-                let [start, end] =
-                    [part.start, part.end].map(|frame| (first + frame) as f64 * Spectrogram::FRAME_SECONDS);
-                notes.extend(self.median_midi(start..end).map(|key| Note {
-                    start,
-                    end,
-                    key: (key.round() as u8).min(127),
-                }));
+            if run[0].voiced {
+                let midi: Vec<f32> = run.iter().map(|pitch| pitch.midi()).collect();
+                for part in steady_parts(&midi) {
+                    notes.extend(self.note(run_start + part.start..run_start + part.end));
+                }
             }
-            first += run.len();
+            run_start += run.len();
         }
         notes
     }
 
-    /// The notes as a standard MIDI file of one track, at 120 beats a minute and 1000 ticks a second.
-    pub fn to_midi(&self) -> Vec<u8> {
-        let (mut track, mut clock) = (vec![0, 0xff, 0x51, 3, 0x07, 0xa1, 0x20], 0);
-        let events = self
-            .notes()
-            .into_iter()
-            .flat_map(|note| [(note.start, [0x90, note.key, 90]), (note.end, [0x80, note.key, 0])]);
-        for (seconds, event) in events {
-            let ticks = (seconds * 1000.0).round() as u32;
-            let wait = ticks - std::mem::replace(&mut clock, ticks);
-            let high_groups = [21, 14, 7]
-                .into_iter()
-                .filter(|shift| wait >> shift > 0)
-                .map(|shift| (wait >> shift) as u8 | 0x80);
-            track.extend(high_groups.chain([wait as u8 & 0x7f]).chain(event));
-        }
-        track.extend([0, 0xff, 0x2f, 0]);
-        [&b"MThd\0\0\0\x06\0\0\0\x01\x01\xf4MTrk"[..], &(track.len() as u32).to_be_bytes(), &track].concat()
+    fn note(&self, frames: Range<usize>) -> Option<Note> {
+        let start = frames.start as f64 * Spectrogram::FRAME_SECONDS;
+        let end = frames.end as f64 * Spectrogram::FRAME_SECONDS;
+        let key = (self.median_midi(start..end)?.round() as u8).min(HIGHEST_KEY);
+        Some(Note { start, end, key })
     }
 }

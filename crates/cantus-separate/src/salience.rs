@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use cantus_math::vectorised;
-use ndarray::{Array2, s};
+use cantus_math::{Real, flat_mut, rows_mut, vectorised};
+use ndarray::{Array1, Array2, s};
 
-use crate::{Error, Spectrogram, values_mut};
+use crate::error::Error;
+use crate::spectrogram::Spectrogram;
 
 /// The pitch bins: quarter semitones from 65.4 Hz (C2) to 1100 Hz.
 pub const PITCHES: usize = 196;
@@ -13,6 +14,13 @@ const LOWEST_HERTZ: f32 = 65.406;
 const BINS_PER_OCTAVE: f32 = 48.0;
 /// The bins up to 4 kHz, where harmonics stand apart.
 pub const HARMONIC_BINS: usize = 256;
+
+/// A comb's tooth is a Gaussian, `exp(-distance² / width²)`. The window's main lobe gives it this squared width in bins.
+const MAIN_LOBE_SQUARED_WIDTH: f32 = 1.2;
+/// The tooth is widened by this share of its frequency, about half of a pitch bin.
+const PITCH_UNCERTAINTY: f32 = 0.008;
+/// The natural log of a comb's least value, which keeps products off slow subnormal numbers.
+const MIN_LOG_COMB: f32 = -30.0;
 
 /// The pitch bin of a frequency, with a fraction.
 pub fn pitch_bin(hertz: f32) -> f32 {
@@ -23,40 +31,72 @@ pub fn pitch_hertz(bin: usize) -> f32 {
     LOWEST_HERTZ * (bin as f32 / BINS_PER_OCTAVE).exp2()
 }
 
-/// Pitches by bins: 1 on each harmonic, falling off as the window's main lobe and the pitch's uncertainty do.
+/// The multiple of `fundamental`, from 1, that is nearest to `frequency`.
+#[inline]
+pub fn nearest_harmonic(frequency: f32, fundamental: f32) -> f32 {
+    // Unlike `round`, this needs no library call on any processor.
+    ((frequency / fundamental + 0.5) as u32).max(1) as f32 * fundamental
+}
+
+/// The distance between a pitch's harmonics, in spectrogram bins.
+fn harmonic_spacing(pitch: usize) -> f32 {
+    pitch_hertz(pitch) / Spectrogram::BIN_HERTZ
+}
+
+/// Pitches by [`HARMONIC_BINS`]: 1 on each harmonic, falling off to either side.
 pub static COMBS: LazyLock<Array2<f32>> = LazyLock::new(|| {
-    let mut combs = Array2::from_shape_fn((PITCHES, HARMONIC_BINS), |(pitch, bin)| {
-        let spacing = pitch_hertz(pitch) / Spectrogram::BIN_HERTZ;
-        let harmonic = ((bin as f32 / spacing + 0.5) as u32).max(1) as f32 * spacing;
-        (-(bin as f32 - harmonic).powi(2) / (1.2 + (0.008 * harmonic).powi(2))).max(-30.0)
-    });
-    cantus_math::Real::exp_in_place(values_mut(&mut combs));
+    let mut combs = Array2::zeros((PITCHES, HARMONIC_BINS));
+    for (pitch, comb) in rows_mut(&mut combs).enumerate() {
+        let spacing = harmonic_spacing(pitch);
+        for (bin, exponent) in comb.iter_mut().enumerate() {
+            let harmonic = nearest_harmonic(bin as f32, spacing);
+            let squared_width = MAIN_LOBE_SQUARED_WIDTH + (PITCH_UNCERTAINTY * harmonic).powi(2);
+            *exponent = (-(bin as f32 - harmonic).powi(2) / squared_width).max(MIN_LOG_COMB);
+        }
+    }
+    f32::exp_in_place(flat_mut(&mut combs));
     combs
 });
 
-/// The combs with weaker upper teeth, less their mean, so that neither noise nor a subharmonic scores.
+/// The combs with weaker upper teeth, less their mean, so that neither noise nor a subharmonic scores. Each has
+/// unit length.
 static TEMPLATES: LazyLock<Array2<f32>> = LazyLock::new(|| {
     let mut templates = COMBS.clone();
-    for (pitch, mut row) in templates.rows_mut().into_iter().enumerate() {
-        let spacing = pitch_hertz(pitch) / Spectrogram::BIN_HERTZ;
-        let weights = ndarray::Array1::from_shape_fn(HARMONIC_BINS, |bin| {
-            (bin as f32 / spacing).max(1.0).recip() / spacing
+    for (pitch, mut template) in templates.rows_mut().into_iter().enumerate() {
+        let spacing = harmonic_spacing(pitch);
+        let weights = Array1::from_shape_fn(HARMONIC_BINS, |bin| {
+            let harmonic_number = (bin as f32 / spacing).max(1.0);
+            (harmonic_number.recip() / spacing).sqrt()
         });
-        let weights = weights.mapv(f32::sqrt);
-        let mean = row.dot(&weights) / weights.sum();
-        row.zip_mut_with(&weights, |tooth, weight| *tooth = (*tooth - mean) * weight);
-        row /= row.dot(&row).sqrt();
+        let mean = template.dot(&weights) / weights.sum();
+        template.zip_mut_with(&weights, |tooth, weight| *tooth = (*tooth - mean) * weight);
+        template /= template.dot(&template).sqrt();
     }
     templates
 });
 
-/// How well each frame's spectrum fits each pitch, frames by [`PITCHES`]: a cosine, near 0 for noise and above
-/// 0.3 for a clear tone.
+/// How well each frame's spectrum fits each pitch, frames by [`PITCHES`]. It is the cosine between the square roots
+/// of the magnitudes and a harmonic template: near 0 for noise, and above 0.3 for a clear tone.
+///
+/// ```
+/// use cantus_separate::{MidSide, Spectrogram, pitch_bin, salience};
+///
+/// let sawtooth: Vec<f32> = (0..16_000).map(|n| (n as f32 * 220.0 / 16_000.0).fract() - 0.5).collect();
+/// let saliences = salience(&Spectrogram::new(&MidSide::from_interleaved(&sawtooth, 1))?)?;
+/// assert!(saliences[[25, pitch_bin(220.0).round() as usize]] > 0.3);
+/// # Ok::<(), cantus_separate::Error>(())
+/// ```
 pub fn salience(spectrogram: &Spectrogram) -> Result<Array2<f32>, Error> {
-    let mut compressed = spectrogram.0.slice(s![.., ..HARMONIC_BINS]).as_standard_layout().into_owned();
-    for frame in values_mut(&mut compressed).chunks_exact_mut(HARMONIC_BINS) {
+    let mut compressed =
+        spectrogram.magnitudes.slice(s![.., ..HARMONIC_BINS]).as_standard_layout().into_owned();
+    for frame in rows_mut(&mut compressed) {
+        // The roots' squared length is the magnitudes' sum. Adding 1 keeps silence at zero.
         let scale = (cantus_math::sum(frame) + 1.0).sqrt().recip();
-        vectorised!(frame.iter_mut().for_each(|magnitude| *magnitude = magnitude.sqrt() * scale));
+        vectorised! {
+            for magnitude in frame {
+                *magnitude = magnitude.sqrt() * scale;
+            }
+        }
     }
     Ok(cantus_math::product(compressed.view(), TEMPLATES.t())?)
 }

@@ -1,27 +1,42 @@
+//! The harmonic pitch class profile (Gómez, 2006): the power of the spectral peaks, folded into one octave.
+
+use std::f32::consts::FRAC_PI_2;
+use std::ops::RangeInclusive;
+
 use cantus_math::Real;
 
-const HERTZ: std::ops::RangeInclusive<f32> = 40.0..=5000.0;
+/// The frequencies of the peaks that count, as in Essentia.
+const PEAK_HERTZ: RangeInclusive<f32> = 40.0..=5000.0;
+/// The A four octaves below 440 Hz, so that every peak lies above it.
+const REFERENCE_HERTZ: f32 = 27.5;
 
+/// Writes the profile of a spectrum whose bins are `bin_hertz` apart. The length of `out` gives the pitch classes.
 pub fn profile<T: Real>(magnitudes: &[T], bin_hertz: T, out: &mut [T]) {
     out.fill(T::zero());
-    let (bins, bin_hertz) = (out.len(), bin_hertz.widen() as f32);
-    let last = (HERTZ.end() / bin_hertz) as usize;
-    for (bin, &[below, peak, above]) in magnitudes.array_windows().enumerate().take(last + 1) {
-        if !(peak > below && peak >= above) {
+    let classes = out.len();
+    let bin_hertz = bin_hertz.widen() as f32;
+    let last_bin = (PEAK_HERTZ.end() / bin_hertz) as usize;
+    for (bin, &[below, peak, above]) in magnitudes.array_windows().enumerate().take(last_bin + 1) {
+        let is_peak = peak > below && peak >= above;
+        if !is_peak {
             continue;
         }
         // The top of the parabola through the three.
         let shift = T::of(0.5) * (below - above) / (below - peak - peak + above);
         let hertz = (bin as f32 + 1.0 + shift.widen() as f32) * bin_hertz;
-        if HERTZ.contains(&hertz) {
-            let power = (peak - T::of(0.25) * (below - above) * shift).powi(2);
-            // Four octaves below A 440, so that every place is positive.
-            let place = (hertz / 27.5).log2() * bins as f32;
-            let upper = T::of((place.fract() * std::f32::consts::FRAC_PI_2).sin().powi(2).into());
-            out[place as usize % bins] += power * (T::one() - upper);
-            out[(place as usize + 1) % bins] += power * upper;
+        if !PEAK_HERTZ.contains(&hertz) {
+            continue;
+        }
+        let power = (peak - T::of(0.25) * (below - above) * shift).powi(2);
+        let class = (hertz / REFERENCE_HERTZ).log2() * classes as f32;
+        let upper_share = T::of((class.fract() * FRAC_PI_2).sin().powi(2).into());
+        out[class as usize % classes] += power * (T::one() - upper_share);
+        out[(class as usize + 1) % classes] += power * upper_share;
+    }
+    let strongest = cantus_math::max(out);
+    if strongest > T::zero() {
+        for value in out {
+            *value /= strongest;
         }
     }
-    let peak = cantus_math::max(out);
-    out.iter_mut().for_each(|value| *value = super::share(*value, peak));
 }

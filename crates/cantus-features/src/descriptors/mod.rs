@@ -4,18 +4,24 @@ mod hpcp;
 mod lpc;
 
 use cantus_math::{Real, dot, sum, vectorised};
+use realfft::num_complex::Complex;
 use serde::{Deserialize, Serialize};
 
-use crate::extract::{Blocks, Frames, in_blocks};
-use crate::{Error, Extract, Stft, StftConfig, require, require_finite};
+use crate::error::{Error, require, require_finite};
+use crate::extract::{Blocks, Extract, in_blocks};
+use crate::framing::{Frames, StftConfig, apply_window};
+use crate::stft::Stft;
+
+/// Samples nearer to zero than this count as positive, as in librosa.
+const ZERO_CROSSING_THRESHOLD: f64 = 1e-10;
 
 /// One measure. Silence gives zeros.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Descriptor {
-    /// The windowed frame's autocorrelation at this many lags from 1, over that at lag 0.
+    /// The windowed frame's autocorrelation at this many lags from 1, divided by that at lag 0.
     Autocorrelation(usize),
-    /// The changes of sign for each sample, as in librosa.
+    /// The sign changes per sample, as in librosa.
     ZeroCrossingRate,
     /// The mean frequency in hertz, weighted by magnitude.
     Centroid,
@@ -52,120 +58,147 @@ impl Descriptor {
 /// assert!((frames[[5, 0]] - 440.0).abs() < 5.0 && frames[[5, 1]] == 1.0);
 /// # Ok::<(), cantus_features::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Descriptors<T: Real> {
     wanted: Vec<Descriptor>,
     stft: Stft<T>,
-    window: Vec<T>,
-    hertz: Vec<T>,
-    edge: Vec<T>,
-    windowed: Vec<T>,
-    magnitudes: Vec<T>,
-    previous: Vec<T>,
-    predictor: Vec<f64>,
-}
-
-fn share<T: Real>(part: T, whole: T) -> T {
-    if whole == T::zero() { T::zero() } else { part / whole }
+    padding: Vec<T>,
+    workspace: Workspace<T>,
 }
 
 impl<T: Real> Descriptors<T> {
     /// Checks the settings and plans the computation for a signal at `rate` hertz.
+    ///
+    /// # Errors
+    /// [`Error::Config`] names the setting that is out of range.
     pub fn new(rate: u32, framing: StftConfig, wanted: &[Descriptor]) -> Result<Self, Error> {
         let stft = Stft::new(framing)?;
         require(rate > 0 && !wanted.is_empty(), "there must be a rate and a descriptor")?;
         for descriptor in wanted {
-            let count = descriptor.dimensions();
             require(
-                (1..framing.window_length).contains(&count),
+                (1..framing.window_length).contains(&descriptor.dimensions()),
                 "a count must be between 1 and the window's length",
             )?;
-            let is_valid = !matches!(descriptor, Descriptor::RollOff(share) if !(0.0..=1.0).contains(share));
-            require(is_valid, "the roll-off's share must be between 0 and 1")?;
+            if let Descriptor::RollOff(share) = descriptor {
+                require((0.0..=1.0).contains(share), "the roll-off's share must be between 0 and 1")?;
+            }
         }
-        let (samples, bins) = (vec![T::zero(); framing.window_length], vec![T::zero(); framing.bins()]);
         Ok(Self {
             wanted: wanted.to_vec(),
             stft,
-            window: framing.window.values(framing.window_length),
-            hertz: (0..bins.len())
-                .map(|bin| T::of(bin as f64 * f64::from(rate) / framing.fft_size as f64))
-                .collect(),
-            edge: samples.clone(),
-            windowed: samples,
-            magnitudes: bins.clone(),
-            previous: bins,
-            predictor: vec![0.0; 2 * framing.window_length],
+            padding: vec![T::zero(); framing.window_length],
+            workspace: Workspace::new(rate, &framing),
         })
+    }
+}
+
+/// The current frame's spectrum, and the tables and buffers that the measures share.
+#[derive(Debug, Clone)]
+struct Workspace<T> {
+    window: Vec<T>,
+    /// The frequency of each bin.
+    hertz: Vec<T>,
+    magnitudes: Vec<T>,
+    previous_magnitudes: Vec<T>,
+    windowed: Vec<T>,
+    lpc_scratch: Vec<f64>,
+}
+
+impl<T: Real> Workspace<T> {
+    fn new(rate: u32, framing: &StftConfig) -> Self {
+        let bin_hertz = |bin: usize| T::of(bin as f64 * f64::from(rate) / framing.fft_size as f64);
+        Self {
+            window: framing.window.values(framing.window_length),
+            hertz: (0..framing.bins()).map(bin_hertz).collect(),
+            magnitudes: vec![T::zero(); framing.bins()],
+            previous_magnitudes: vec![T::zero(); framing.bins()],
+            windowed: vec![T::zero(); framing.window_length],
+            lpc_scratch: vec![0.0; 2 * framing.window_length],
+        }
+    }
+
+    /// Moves on to the frame with this spectrum.
+    fn advance(&mut self, spectrum: &[Complex<T>]) -> Result<(), Error> {
+        std::mem::swap(&mut self.magnitudes, &mut self.previous_magnitudes);
+        vectorised! {
+            for (magnitude, bin) in self.magnitudes.iter_mut().zip(spectrum) {
+                *magnitude = bin.norm_sqr().sqrt();
+            }
+        }
+        require_finite(&self.magnitudes)
     }
 
     fn describe(&mut self, descriptor: Descriptor, frame: &[T], out: &mut [T]) {
-        let Self { windowed, magnitudes, previous, hertz, .. } = self;
         match descriptor {
-            Descriptor::Autocorrelation(_) | Descriptor::LpcCepstra(_) => {
-                vectorised!(
-                    windowed.iter_mut().zip(frame).zip(&self.window).for_each(|((out, &x), &w)| *out = x * w)
-                );
-                let energy = dot(windowed, windowed);
-                out.iter_mut()
-                    .zip(1..)
-                    .for_each(|(out, lag)| *out = share(dot(windowed, &windowed[lag..]), energy));
-                if matches!(descriptor, Descriptor::LpcCepstra(_)) {
-                    lpc::to_cepstra(out, &mut self.predictor);
-                }
+            Descriptor::Autocorrelation(_) => self.autocorrelation(frame, out),
+            Descriptor::ZeroCrossingRate => out[0] = zero_crossing_rate(frame),
+            Descriptor::Centroid => out[0] = ratio(dot(&self.magnitudes, &self.hertz), sum(&self.magnitudes)),
+            Descriptor::RollOff(share) => out[0] = self.roll_off(T::of(share)),
+            Descriptor::Flux => out[0] = self.flux(),
+            Descriptor::Hpcp(_) => hpcp::profile(&self.magnitudes, self.hertz[1], out),
+            Descriptor::LpcCepstra(_) => {
+                self.autocorrelation(frame, out);
+                lpc::to_cepstra(out, &mut self.lpc_scratch);
             }
-            Descriptor::ZeroCrossingRate => {
-                let is_negative = |&sample: &T| sample < T::of(-1e-10);
-                let changes =
-                    frame.iter().zip(&frame[1..]).map(|(a, b)| u32::from(is_negative(a) != is_negative(b)));
-                out[0] = T::of(f64::from(vectorised!(changes.sum::<u32>())) / frame.len() as f64);
-            }
-            Descriptor::Centroid => out[0] = share(dot(magnitudes, hertz), sum(magnitudes)),
-            Descriptor::RollOff(share) => {
-                let mut left = T::of(share) * sum(magnitudes);
-                let reached = magnitudes.iter().position(|&magnitude| {
-                    left -= magnitude;
-                    left <= T::zero()
-                });
-                out[0] = hertz[reached.unwrap_or(hertz.len() - 1)];
-            }
-            Descriptor::Flux => {
-                out[0] = magnitudes
-                    .iter()
-                    .zip(&*previous)
-                    .map(|(&now, &before)| (now - before).powi(2))
-                    .sum::<T>()
-                    .sqrt();
-            }
-            Descriptor::Hpcp(_) => hpcp::profile(magnitudes, hertz[1], out),
         }
     }
+
+    fn autocorrelation(&mut self, frame: &[T], out: &mut [T]) {
+        apply_window(frame, &self.window, &mut self.windowed);
+        let energy = dot(&self.windowed, &self.windowed);
+        for (out, lag) in out.iter_mut().zip(1..) {
+            *out = ratio(dot(&self.windowed, &self.windowed[lag..]), energy);
+        }
+    }
+
+    fn roll_off(&self, share: T) -> T {
+        let mut remaining = share * sum(&self.magnitudes);
+        for (&magnitude, &hertz) in self.magnitudes.iter().zip(&self.hertz) {
+            remaining -= magnitude;
+            if remaining <= T::zero() {
+                return hertz;
+            }
+        }
+        self.hertz[self.hertz.len() - 1]
+    }
+
+    fn flux(&self) -> T {
+        let pairs = self.magnitudes.iter().zip(&self.previous_magnitudes);
+        pairs.map(|(&now, &before)| (now - before).powi(2)).sum::<T>().sqrt()
+    }
+}
+
+/// `part / whole`, or 0 in silence.
+fn ratio<T: Real>(part: T, whole: T) -> T {
+    if whole == T::zero() { T::zero() } else { part / whole }
+}
+
+fn zero_crossing_rate<T: Real>(frame: &[T]) -> T {
+    let is_negative = |&sample: &T| sample < T::of(-ZERO_CROSSING_THRESHOLD);
+    let changes = frame.iter().zip(&frame[1..]).map(|(a, b)| u32::from(is_negative(a) != is_negative(b)));
+    let count = vectorised!(changes.sum::<u32>());
+    T::of(f64::from(count) / frame.len() as f64)
 }
 
 impl<T: Real> Blocks<T> for Descriptors<T> {
     fn block(&mut self, frames: Frames<T>, out: &mut [T]) -> Result<(), Error> {
-        let (mut edge, framing) = (std::mem::take(&mut self.edge), *self.stft.config());
-        let mut is_finite = true;
-        for (row, mut rest) in out.chunks_exact_mut(self.dimensions()).enumerate() {
-            let frame = framing.frame(frames.signal, frames.lead, frames.first + row, &mut edge);
-            std::mem::swap(&mut self.magnitudes, &mut self.previous);
-            let bins = self.magnitudes.iter_mut().zip(self.stft.transform(frame));
-            vectorised!(bins.for_each(|(magnitude, bin)| *magnitude = bin.norm_sqr().sqrt()));
-            is_finite &= cantus_math::all_finite(&self.magnitudes);
-            for index in 0..self.wanted.len() {
-                let own;
-                (own, rest) = rest.split_at_mut(self.wanted[index].dimensions());
-                self.describe(self.wanted[index], frame, own);
+        for (row, values) in out.chunks_exact_mut(self.dimensions()).enumerate() {
+            let frame = frames.samples(self.stft.config(), row, &mut self.padding);
+            self.workspace.advance(self.stft.transform(frame))?;
+            let mut column = 0;
+            for &descriptor in &self.wanted {
+                let end = column + descriptor.dimensions();
+                self.workspace.describe(descriptor, frame, &mut values[column..end]);
+                column = end;
             }
         }
-        self.edge = edge;
-        if is_finite { require_finite(out) } else { Err(Error::NotFinite) }
+        require_finite(out)
     }
 
     fn whole(&mut self, frames: Frames<T>, out: &mut [T]) -> Result<(), Error> {
         let result = in_blocks(self, frames, out);
         // The next signal begins after silence.
-        self.magnitudes.fill(T::zero());
+        self.workspace.magnitudes.fill(T::zero());
         result
     }
 }

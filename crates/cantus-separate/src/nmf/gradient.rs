@@ -1,54 +1,95 @@
-use cantus_math::{Real, set_product, vectorised};
+//! The gradient of each cost with respect to the reconstruction.
+
+use cantus_math::{Real, flat_mut, set_product, vectorised};
 use ndarray::{Array2, ArrayView2, s};
 
-use super::{Cost, LEAST};
-use crate::{Error, values_mut};
+use super::params::Cost;
+use crate::error::Error;
 
-/// The two parts of the cost's gradient for a block of frames. An update multiplies by their ratio.
+/// Keeps divisions finite and factors off slow subnormal numbers, for data with a mean of 1.
+pub const EPSILON: f64 = 1e-9;
+
+/// Consecutive frames of the data and of its weights, row after row.
+#[derive(Clone, Copy)]
+pub struct Block<'a, T> {
+    pub data: &'a [T],
+    pub weights: Option<&'a [T]>,
+}
+
+/// The gradient for a block, as `denominator - numerator`.
+pub struct Parts<'a, T> {
+    pub numerator: ArrayView2<'a, T>,
+    /// `None` where it is all ones: for the Kullback-Leibler cost without weights.
+    pub denominator: Option<ArrayView2<'a, T>>,
+}
+
+/// A cost, and room for its gradient.
 pub struct Gradient<T> {
     cost: Cost,
-    /// Whether the cost is Kullback-Leibler without weights.
-    pub is_plain: bool,
-    pull: Array2<T>,
-    push: Array2<T>,
+    numerator: Array2<T>,
+    denominator: Array2<T>,
 }
 
 impl<T: Real> Gradient<T> {
-    /// For blocks of this shape.
-    pub fn new(cost: Cost, is_plain: bool, shape: (usize, usize)) -> Self {
-        Self { cost, is_plain, pull: Array2::zeros(shape), push: Array2::zeros(shape) }
+    /// For blocks of up to this shape.
+    pub fn new(cost: Cost, shape: (usize, usize)) -> Self {
+        Self { cost, numerator: Array2::zeros(shape), denominator: Array2::zeros(shape) }
     }
 
-    /// The second part is `None` where it is all ones.
-    pub fn parts(
+    pub fn at(
         &mut self,
-        data: &[T],
-        weights: Option<&[T]>,
+        block: Block<T>,
         activations: ArrayView2<T>,
         bases: &Array2<T>,
-    ) -> Result<(ArrayView2<'_, T>, Option<ArrayView2<'_, T>>), Error> {
+    ) -> Result<Parts<'_, T>, Error> {
         let rows = s![..activations.nrows(), ..];
-        set_product(activations, bases.view(), self.pull.slice_mut(rows))?;
-        let (pull, push, least) = (
-            &mut values_mut(&mut self.pull)[..data.len()],
-            &mut values_mut(&mut self.push)[..data.len()],
-            T::of(LEAST),
-        );
-        vectorised! {
-            let all = pull.iter_mut().zip(&mut *push).zip(data);
-            match self.cost {
-                _ if self.is_plain => all.for_each(|((m, _), &v)| *m = v / (*m + least)),
-                Cost::KullbackLeibler => all.for_each(|((m, push), &v)| (*m, *push) = (v / (*m + least), T::one())),
-                Cost::Euclidean => all.for_each(|((m, push), &v)| (*m, *push) = (v, *m)),
-                Cost::ItakuraSaito => all.for_each(|((m, push), &v)| {
-                    *push = (*m + least).recip();
-                    *m = (v + least) * *push * *push;
-                }),
+        // The numerator's room holds the reconstruction `m` of each value `v` first.
+        set_product(activations, bases.view(), self.numerator.slice_mut(rows))?;
+        let numerator = &mut flat_mut(&mut self.numerator)[..block.data.len()];
+        let denominator = &mut flat_mut(&mut self.denominator)[..block.data.len()];
+        let has_denominator = self.cost != Cost::KullbackLeibler || block.weights.is_some();
+        match self.cost {
+            Cost::Euclidean => {
+                denominator.copy_from_slice(numerator);
+                numerator.copy_from_slice(block.data);
             }
-            for ((pull, push), &weight) in pull.iter_mut().zip(push).zip(weights.unwrap_or_default()) {
-                (*pull, *push) = (*pull * weight, *push * weight);
+            Cost::KullbackLeibler => {
+                kullback_leibler(block.data, numerator);
+                if has_denominator {
+                    denominator.fill(T::one());
+                }
+            }
+            Cost::ItakuraSaito => itakura_saito(block.data, numerator, denominator),
+        }
+        if let Some(weights) = block.weights {
+            vectorised! {
+                for ((numerator, denominator), &weight) in numerator.iter_mut().zip(denominator).zip(weights) {
+                    *numerator *= weight;
+                    *denominator *= weight;
+                }
             }
         }
-        Ok((self.pull.slice(rows), (!self.is_plain).then(|| self.push.slice(rows))))
+        let denominator = has_denominator.then(|| self.denominator.slice(rows));
+        Ok(Parts { numerator: self.numerator.slice(rows), denominator })
+    }
+}
+
+/// Replaces `m` by `v / m`.
+fn kullback_leibler<T: Real>(data: &[T], reconstruction: &mut [T]) {
+    vectorised! {
+        for (m, &v) in reconstruction.iter_mut().zip(data) {
+            *m = v / (*m + T::of(EPSILON));
+        }
+    }
+}
+
+/// Replaces `m` by `v / m²`, and sets the denominator to `1 / m`.
+fn itakura_saito<T: Real>(data: &[T], reconstruction: &mut [T], denominator: &mut [T]) {
+    vectorised! {
+        for ((m, denominator), &v) in reconstruction.iter_mut().zip(denominator).zip(data) {
+            let inverse = (*m + T::of(EPSILON)).recip();
+            *m = (v + T::of(EPSILON)) * inverse * inverse;
+            *denominator = inverse;
+        }
     }
 }
