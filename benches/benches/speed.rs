@@ -9,11 +9,13 @@ use cantus::{Aligner, Language, Lyrics, Method, Options, Separator};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 const SONG: &[u8] = include_bytes!("../../examples/demo/song.mp3");
+const LYRICS: &str = include_str!("../../examples/demo/lyrics.txt");
 
 fn stages(criterion: &mut Criterion) {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     let decode = || Decoder::from_reader(SONG).unwrap().read_to_end().unwrap();
-    let (song, lyrics) = (decode(), Lyrics::parse(include_str!("../../examples/demo/lyrics.txt")).unwrap());
+    let song = decode();
+    let lyrics = Lyrics::parse(LYRICS).unwrap();
     let resampled = song.resampled(RATE).unwrap();
     let mono = resampled.to_mono();
     criterion.bench_function("load", |timer| timer.iter(|| Aligner::new(Language::English).unwrap()));

@@ -3,15 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use cantus::lm::{Model, ModelParams, Smoothing};
-use cantus::{read_ngrams, with_corpus};
-use cantus_examples::{Common, Report, deliver, deliver_with, protect_inputs};
+use anyhow::{Result, anyhow, ensure};
+use cantus::lm::{FileError, Model, ModelParams, Perplexity, Smoothing, read_text};
+use cantus_examples::{
+    Common, Content, Report, check_extension, deliver, deliver_with, protect_inputs, read_text_with,
+    report_format,
+};
 use clap::{Parser, Subcommand, ValueEnum};
 
-/// N-gram language models over words, phones or any tokens. Texts have a sentence on each line.
+const EXAMPLES: &str = "Examples:
+  cantus-lm train lyrics.txt --order 3 -o lyrics.arpa
+  cantus-lm perplexity lyrics.arpa test.txt";
+
+/// N-gram language models over words, phones or any tokens. Texts have a sentence on each line. Any input may be
+/// gzipped, and - is standard input.
 #[derive(Parser)]
-#[command(name = "cantus-lm", version)]
+#[command(name = "cantus-lm", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     task: Task,
@@ -22,6 +29,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Task {
     /// Estimates a model and writes it as an ARPA file
+    #[command(after_help = "Example:\n  cantus-lm train lyrics.txt --order 3 -o lyrics.arpa")]
     Train {
         /// The text
         text: PathBuf,
@@ -39,16 +47,18 @@ enum Task {
         max_words: Option<usize>,
     },
     /// Scores a text, counting </s> and <unk> as KenLM does
+    #[command(after_help = "Example:\n  cantus-lm perplexity lyrics.arpa test.txt --format json")]
     Perplexity {
         /// An ARPA file
         model: PathBuf,
         /// The text
         text: PathBuf,
-        /// The form of the result
-        #[arg(long, value_enum, ignore_case = true, default_value_t = Report::Text)]
-        format: Report,
+        /// The form of the result [default: json for a .json output, else text]
+        #[arg(long, value_enum, ignore_case = true)]
+        format: Option<Report>,
     },
     /// Drops the n-grams that matter least
+    #[command(after_help = "Example:\n  cantus-lm prune big.arpa.gz --threshold 1e-7 -o small.arpa")]
     Prune {
         /// An ARPA file
         model: PathBuf,
@@ -57,11 +67,12 @@ enum Task {
         threshold: f64,
     },
     /// Mixes models into one
+    #[command(after_help = "Example:\n  cantus-lm interpolate a.arpa b.arpa --weights 0.7,0.3 -o both.arpa")]
     Interpolate {
         /// ARPA files
         #[arg(required = true)]
         models: Vec<PathBuf>,
-        /// A weight for each, apart by commas [default: equal]
+        /// A weight for each, separated by commas [default: equal]
         #[arg(long, value_delimiter = ',')]
         weights: Vec<f64>,
     },
@@ -74,47 +85,83 @@ enum Method {
     Katz,
 }
 
+impl From<Method> for Smoothing {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::KneserNey => Self::KneserNey,
+            Method::WittenBell => Self::WittenBell,
+            Method::Katz => Self::Katz,
+        }
+    }
+}
+
+fn read_model(path: &Path) -> Result<Model> {
+    match Model::open(path) {
+        // Only then can it be another kind of input, which the shared reader names.
+        Err(error @ FileError::NotText { .. }) => read_text_with(path, |_| Err(error)),
+        result => Ok(result?),
+    }
+}
+
+/// Hands `work` the text of a file, and names the file in any error.
+fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T, cantus::lm::Error>) -> Result<T> {
+    let text = read_text_with(path, read_text)?;
+    work(&text).map_err(|error| anyhow!("{}: {error}", path.display()))
+}
+
+fn interpolate(paths: &[PathBuf], weights: &[f64]) -> Result<Model> {
+    let weights = if weights.is_empty() { &vec![1.0; paths.len()] } else { weights };
+    ensure!(weights.len() == paths.len(), "give as many --weights as there are models");
+    let models: Vec<Model> = paths.iter().map(|path| read_model(path)).collect::<Result<_>>()?;
+    let parts: Vec<(&Model, f64)> = models.iter().zip(weights.iter().copied()).collect();
+    Ok(Model::interpolate(&parts)?)
+}
+
+fn report(result: &Perplexity, format: Report) -> Result<String> {
+    Ok(match format {
+        Report::Json => serde_json::to_string(result)? + "\n",
+        Report::Text => format!(
+            "perplexity\t{:.4}\nperplexity_without_unknown\t{:.4}\noov_rate\t{:.4}\nwords\t{}\n",
+            result.perplexity, result.perplexity_without_unknown, result.oov_rate, result.words
+        ),
+    })
+}
+
+/// Checks the paths, and then writes the model that `make` gives.
+fn write_model(
+    inputs: &[&PathBuf],
+    output: Option<&Path>,
+    make: impl FnOnce() -> Result<Model>,
+) -> Result<()> {
+    protect_inputs(&[output], inputs)?;
+    check_extension(output, Content::Arpa)?;
+    let model = make()?;
+    deliver_with(output, |out| model.write_arpa(out))
+}
+
 fn perform(task: &Task, output: Option<&Path>) -> Result<()> {
-    let model = match task {
+    match task {
         Task::Train { text, order, smoothing, min_count, max_words } => {
-            protect_inputs(&[output], &[text])?;
-            let smoothing =
-                [Smoothing::KneserNey, Smoothing::WittenBell, Smoothing::Katz][*smoothing as usize];
-            let most_words = max_words.unwrap_or(usize::MAX);
-            let params =
-                ModelParams { order: (*order).into(), smoothing, least_count: *min_count, most_words };
-            with_corpus(text, |text| params.fit(text))?
+            let mut params = ModelParams::new(usize::from(*order));
+            params.smoothing = Smoothing::from(*smoothing);
+            params.least_count = *min_count;
+            params.most_words = max_words.unwrap_or(usize::MAX);
+            write_model(&[text], output, || with_text(text, |text| params.fit(text)))
         }
         Task::Perplexity { model, text, format } => {
             protect_inputs(&[output], &[model, text])?;
-            let model = read_ngrams(model)?;
-            let result = with_corpus(text, |text| model.perplexity(text))?;
-            let report = match format {
-                Report::Json => serde_json::to_string(&result)? + "\n",
-                Report::Text => format!(
-                    "perplexity\t{:.4}\nperplexity_without_unknown\t{:.4}\noov_rate\t{:.4}\nwords\t{}\n",
-                    result.perplexity, result.perplexity_without_unknown, result.oov_rate, result.words
-                ),
-            };
-            return deliver(output, report.as_bytes());
+            let format = report_format(*format, output)?;
+            let model = read_model(model)?;
+            let result = with_text(text, |text| model.perplexity(text))?;
+            deliver(output, report(&result, format)?.as_bytes())
         }
         Task::Prune { model, threshold } => {
-            protect_inputs(&[output], &[model])?;
-            read_ngrams(model)?.pruned(*threshold)?
+            write_model(&[model], output, || Ok(read_model(model)?.pruned(*threshold)?))
         }
         Task::Interpolate { models, weights } => {
-            protect_inputs(&[output], models)?;
-            ensure!(
-                weights.is_empty() || weights.len() == models.len(),
-                "give as many --weights as there are models"
-            );
-            let models = models.iter().map(read_ngrams).collect::<Result<Vec<_>, _>>()?;
-            Model::interpolate(
-                &models.iter().zip(weights.iter().copied().chain(std::iter::repeat(1.0))).collect::<Vec<_>>(),
-            )?
+            write_model(&Vec::from_iter(models), output, || interpolate(models, weights))
         }
-    };
-    deliver_with(output, |out| model.write_arpa(out))
+    }
 }
 
 fn main() -> ExitCode {
