@@ -104,6 +104,15 @@ fn a_cut_off_file_plays_as_far_as_it_goes() {
 }
 
 #[test]
+fn an_mp3_that_is_cut_between_frames_is_known_by_its_count() {
+    let file = bytes("sweep.mp3");
+    let audio = decode(&file[..3000 + find(&file[3000..], b"\xff\xfb\x32")]);
+    let [damage] = audio.damage() else { panic!("{:?}", audio.damage()) };
+    assert_eq!(damage.cause, DamageCause::CutOff);
+    assert_abs_diff_eq!(damage.end(), SECONDS, epsilon = 0.03);
+}
+
+#[test]
 fn an_mp3_without_a_length_may_end_in_a_scrap_once_it_has_faded() {
     let faded = bytes("faded.mp3");
     assert_eq!(decode(&faded[..faded.len() - 9]).damage(), []);

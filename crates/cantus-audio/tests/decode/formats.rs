@@ -44,7 +44,7 @@ fn every_format_starts_and_ends_on_time() {
 
 #[test]
 fn formats_that_do_not_record_their_padding_start_on_time() {
-    for name in ["mp3.mp4", "adpcm.wav", "fragmented.mp4"] {
+    for name in ["mp3.mp4", "adpcm.wav", "vorbis.webm", "fragmented.mp4"] {
         let audio = decode(&bytes(name));
         assert_sweep(name, &audio, 0.0, 0.0..1.19);
         assert_eq!(audio.damage(), []);

@@ -53,3 +53,12 @@ fn he_aac_and_copy_protection_are_named() {
     let protected = patched(file.clone(), find(&file, b"mp4a"), b"drms");
     assert!(matches!(try_decode(&protected), Err(Error::Encrypted)));
 }
+
+#[test]
+fn a_header_that_trips_its_codec_is_an_error() {
+    let file = bytes("vorbis.webm");
+    // The first codebook gets eight entries whose codewords have 33 bits.
+    let entries = find(&file, b"BCV") + 5;
+    let broken = patched(file, entries, &[8, 0, 0, 0x3f, 0x20]);
+    assert!(matches!(try_decode(&broken), Err(Error::Header(_))));
+}

@@ -10,7 +10,9 @@ use crate::decode::fields::Fields;
 use crate::decode::input::Input;
 
 const MAX_HEADER_BYTES: usize = 16;
+/// The search reads this much at a time, and looks at it in groups.
 const SEARCH_BYTES: usize = 1 << 12;
+const GROUP_BYTES: usize = 32;
 /// Bits a sample by the header's code. 0 refers to the stream's metadata, and 255 is reserved.
 const BIT_DEPTHS: [u8; 8] = [0, 8, 12, 255, 16, 20, 24, 32];
 
@@ -29,11 +31,19 @@ impl Frame {
     pub fn find(input: &mut Input, stream: &Metadata, from: u64, to: u64) -> io::Result<Option<Self>> {
         for start in (from..to.min(input.length())).step_by(SEARCH_BYTES) {
             let bytes = input.bytes(start, SEARCH_BYTES + MAX_HEADER_BYTES)?;
-            for (index, &[first, second]) in bytes.array_windows().take(SEARCH_BYTES).enumerate() {
-                if u16::from_be_bytes([first, second]) & 0xfffe == 0xfff8
-                    && let Some(frame) = Self::parse(&bytes[index..], start + index as u64, stream)
-                {
-                    return Ok((frame.offset < to).then_some(frame));
+            for (group_index, group) in bytes.chunks(GROUP_BYTES).take(SEARCH_BYTES / GROUP_BYTES).enumerate()
+            {
+                // This fold vectorises, and rules out most groups.
+                if !group.iter().fold(false, |any, &byte| any | (byte == 0xff)) {
+                    continue;
+                }
+                let group_start = group_index * GROUP_BYTES;
+                for index in group_start..group_start + group.len() {
+                    if let [0xff, 0xf8 | 0xf9, ..] = bytes[index..]
+                        && let Some(frame) = Self::parse(&bytes[index..], start + index as u64, stream)
+                    {
+                        return Ok((frame.offset < to).then_some(frame));
+                    }
                 }
             }
         }

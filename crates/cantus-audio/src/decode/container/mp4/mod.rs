@@ -7,7 +7,8 @@ mod file;
 mod fragments;
 mod samples;
 
-use std::vec;
+use std::ops::Range;
+use std::{mem, vec};
 
 use self::boxes::Body;
 pub use self::description::elementary_stream_coding;
@@ -41,7 +42,7 @@ struct Mp4Demuxer {
     /// Those that have not begun yet.
     edits: vec::IntoIter<Edit>,
     /// The samples that are left of the current edit.
-    unread: std::ops::Range<usize>,
+    unread: Range<usize>,
     stop: Option<f64>,
     seconds: f64,
     /// Set once samples are known to be missing at the end, and cleared by the last event.
@@ -76,7 +77,8 @@ pub fn open(input: &mut Input, start: u64) -> Result<Tracks, Error> {
         return Err(BAD_HEADER);
     }
     all.sort_by_key(|media| !media.is_enabled);
-    let open_track = |media| Mp4Demuxer::open(media, &file, movie_start, input.length());
+    let bytes_per_track = input.length() / all.len().max(1) as u64;
+    let open_track = |media| Mp4Demuxer::open(media, &file, movie_start, bytes_per_track);
     Ok(all.into_iter().take(MAX_TRACKS).map(open_track).collect())
 }
 
@@ -113,10 +115,15 @@ impl<'a> Media<'a> {
 }
 
 impl Mp4Demuxer {
-    fn open(media: Media, file: &File, movie_start: f64, file_bytes: u64) -> Result<Box<dyn Demuxer>, Error> {
+    fn open(
+        media: Media,
+        file: &File,
+        movie_start: f64,
+        track_bytes: u64,
+    ) -> Result<Box<dyn Demuxer>, Error> {
         let movie = Body(&file.movie);
         let track = description::track(media.sample_table)?;
-        let mut index = Index::new(file_bytes);
+        let mut index = Index::new(track_bytes);
         let mut is_whole = index.read_table(media.sample_table, track.block()).is_some();
         for fragment in &file.fragments {
             // A broken fragment shows as a gap before the next one.
@@ -132,7 +139,9 @@ impl Mp4Demuxer {
             edits.push(Edit { start: priming.unwrap_or(track.pre_skip()), ..Edit::default() });
         }
         edits[0].lead_in -= movie_start;
-        if let (Some(last), false) = (edits.last_mut(), file.fragments.is_empty()) {
+        if !file.fragments.is_empty()
+            && let Some(last) = edits.last_mut()
+        {
             // The list was written before the fragments, and cannot know their length.
             last.duration = None;
         }
@@ -171,7 +180,7 @@ impl Demuxer for Mp4Demuxer {
             if let Some(edit) = self.edits.next() {
                 return Ok(Some(self.begin_edit(edit)));
             }
-            let is_cut_off = std::mem::take(&mut self.is_cut_off);
+            let is_cut_off = mem::take(&mut self.is_cut_off);
             return Ok(is_cut_off.then_some(Event::CutOff { stated_seconds: Some(self.seconds) }));
         };
         let sample = self.samples[index];

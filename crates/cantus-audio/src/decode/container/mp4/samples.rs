@@ -22,13 +22,13 @@ pub struct Index {
     pub samples: Vec<Sample>,
     /// The time after the last.
     pub end_time: u64,
-    /// A table can claim any number of equal samples, but a file holds no more than it has bytes.
+    /// A table can claim any number of equal samples, but a track holds no more than it has bytes.
     capacity: usize,
 }
 
 impl Index {
-    pub fn new(file_bytes: u64) -> Self {
-        Self { samples: Vec::new(), end_time: 0, capacity: file_bytes.min(MAX_SAMPLES) as usize }
+    pub fn new(track_bytes: u64) -> Self {
+        Self { samples: Vec::new(), end_time: 0, capacity: track_bytes.min(MAX_SAMPLES) as usize }
     }
 
     /// Adds a sample at `offset` and moves that past it. `None` once the index is full.

@@ -39,22 +39,24 @@ pub fn open(input: &mut Input, range: Range<u64>) -> Result<Option<Box<dyn Demux
 
     let mut demuxer = MpegDemuxer::default();
     let has_ragged_end = scan.ends_inside_frame || scan.stray_bytes > 0;
+    let mut missing_frames = 0;
     for (index, part) in scan.parts.iter().enumerate() {
         let is_last = index + 1 == scan.parts.len();
-        let missing_seconds = demuxer.add_part(part, &track, is_last && has_ragged_end);
-        if is_last && has_ragged_end && missing_seconds > 0.0 {
-            let stated_seconds = Some(demuxer.seconds + missing_seconds);
-            demuxer.steps.push_back(Step::Event(Event::CutOff { stated_seconds }));
-        } else if is_last && scan.ends_inside_frame {
-            demuxer.steps.push_back(Step::Event(Event::Scrap));
-        }
+        missing_frames = demuxer.add_part(part, &track, is_last && has_ragged_end);
+    }
+    // Some encoders count their own first frame, so one whole frame too few is no sign of a cut.
+    if missing_frames > u64::from(!scan.ends_inside_frame) {
+        let stated_seconds = Some(demuxer.seconds + missing_frames as f64 * longest.format.seconds());
+        demuxer.steps.push_back(Step::Event(Event::CutOff { stated_seconds }));
+    } else if scan.ends_inside_frame {
+        demuxer.steps.push_back(Step::Event(Event::Scrap));
     }
     Ok(Some(Box::new(demuxer)))
 }
 
 impl MpegDemuxer {
-    /// Plans the reading of a part, and returns the seconds by which it is shorter than its encoder says.
-    fn add_part(&mut self, part: &Part, track: &Track, is_cut_off: bool) -> f64 {
+    /// Plans the reading of a part, and returns the frames by which it is shorter than its encoder says.
+    fn add_part(&mut self, part: &Part, track: &Track, is_cut_off: bool) -> u64 {
         let info = part.info.unwrap_or_default();
         let format = part.runs[0].format;
         let rate = f64::from(format.rate);
@@ -77,7 +79,7 @@ impl MpegDemuxer {
             time += run.frames as f64 * run.format.seconds();
         }
         self.seconds += stop.unwrap_or(time) - delay;
-        info.frames.unwrap_or(0).saturating_sub(frames) as f64 * format.seconds()
+        info.frames.unwrap_or(0).saturating_sub(frames)
     }
 }
 
