@@ -64,9 +64,8 @@ pub fn open(input: &mut Input, start: u64) -> Result<Box<dyn Demuxer>, Error> {
     match &mut track.coding {
         Coding::Framed => return mpeg::open(input, data_start..data_end)?.ok_or(Error::Undecodable),
         Coding::Pcm(pcm) if pcm.bytes == 4 && format.bits == 24 => {
-            if uses_low_bits(input, data_start, data_end, format.channel_mask.is_some())? {
-                pcm.low_bits = Some(24);
-            }
+            let is_extensible = format.channel_mask.is_some();
+            pcm.low_bits = uses_low_bits(input, data_start, data_end, is_extensible)?.then_some(24);
         }
         _ => {}
     }
