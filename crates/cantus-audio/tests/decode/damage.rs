@@ -113,6 +113,13 @@ fn an_mp3_that_is_cut_between_frames_is_known_by_its_count() {
 }
 
 #[test]
+fn an_mp3_that_is_cut_inside_its_last_header_is_reported() {
+    let file = bytes("sweep.mp3");
+    let last_frame = file.len() - 160 + find(&file[file.len() - 160..], b"\xff\xfb");
+    assert_eq!(decode(&file[..last_frame + 3]).damage()[0].cause, DamageCause::CutOff);
+}
+
+#[test]
 fn an_mp3_without_a_length_may_end_in_a_scrap_once_it_has_faded() {
     let faded = bytes("faded.mp3");
     assert_eq!(decode(&faded[..faded.len() - 9]).damage(), []);

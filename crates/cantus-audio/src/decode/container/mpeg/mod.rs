@@ -45,7 +45,7 @@ pub fn open(input: &mut Input, range: Range<u64>) -> Result<Option<Box<dyn Demux
         missing_frames = demuxer.add_part(part, &track, is_last && has_ragged_end);
     }
     // Some encoders count their own first frame, so one whole frame too few is no sign of a cut.
-    if missing_frames > u64::from(!scan.ends_inside_frame) {
+    if missing_frames > u64::from(!has_ragged_end) {
         let stated_seconds = Some(demuxer.seconds + missing_frames as f64 * longest.format.seconds());
         demuxer.steps.push_back(Step::Event(Event::CutOff { stated_seconds }));
     } else if scan.ends_inside_frame {
