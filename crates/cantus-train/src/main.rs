@@ -1,19 +1,30 @@
-//! Runs one step of the recipe; `rebuild` runs them all.
+//! Runs one step of the recipe; `rebuild` runs them all, and holds their lengths and learning rates.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use cantus::Stored;
-use cantus::acoustic::AcousticModel;
+use cantus::acoustic::{AcousticModel, NeuralModel, RATE};
+use cantus::detect::Detector;
 use cantus::separate::VoiceModel;
-use cantus_train::neural::Schedule;
-use cantus_train::{Dice, Recipe, augment, gmm, neural};
-use clap::{Parser, Subcommand};
+use cantus_audio::{Audio, Encoding};
+use cantus_train::augment::{LONGEST_TAKE, Studio};
+use cantus_train::neural::{self, Schedule};
+use cantus_train::{Error, Recipe, Report, Rng, Stage, gmm};
+use clap::{Args, Parser, Subcommand};
+
+const CLIPS_TO_LISTEN_TO: usize = 12;
+/// A studio's voices have a power of 1, which this brings down to a level that does not clip.
+const LISTENING_GAIN: f32 = 0.05;
 
 /// Rebuilds Cantus's models.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Example: cantus-train --data DATA --work WORK --models WORK/models listen broad"
+)]
 struct Arguments {
     /// The folder of data sets
     #[arg(long)]
@@ -21,17 +32,47 @@ struct Arguments {
     /// The folder that fetch-debian filled; intermediate results are kept there too
     #[arg(long)]
     work: PathBuf,
-    /// The folder that the models are written to
+    /// The folder that holds the lexicons, and that the models are written to
     #[arg(long)]
     models: PathBuf,
     /// Threads to use; 0 means one for each core
     #[arg(long, default_value_t = 0)]
     threads: usize,
-    /// Leaves out half of Common Voice's speakers, for a model to measure on them
-    #[arg(long)]
-    hold_out: bool,
     #[command(subcommand)]
     step: Step,
+}
+
+/// One run of gradient descent.
+#[derive(Args)]
+struct Run {
+    /// The material to train on
+    stage: Stage,
+    /// The file to write in the models folder, every 250 steps and at the end
+    name: PathBuf,
+    /// The number of updates
+    #[arg(long)]
+    steps: usize,
+    /// The highest learning rate
+    #[arg(long)]
+    rate: f32,
+}
+
+impl Run {
+    fn schedule(&self) -> Schedule {
+        Schedule::new(self.steps, self.rate)
+    }
+}
+
+/// What a detector starts from.
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+struct DetectorStart {
+    /// An acoustic model whose first layers it takes
+    #[arg(long)]
+    from: Option<PathBuf>,
+    /// A detector to go on from
+    #[arg(long)]
+    from_detector: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -40,153 +81,143 @@ enum Step {
     Lexicons,
     /// Estimates the n-gram models of words, phones and letters
     Text,
-    /// Trains a GMM on clean speech from a flat start, and times its phones
-    Phones,
-    /// Trains the GMM on song-like mixtures
+    /// Trains gmm.model on song-like mixtures
     Gmm {
+        /// The material to train on
+        stage: Stage,
         /// Clips of eight seconds
-        #[arg(long, default_value_t = 6000)]
+        #[arg(long)]
         clips: usize,
     },
-    /// Trains the network on song-like mixtures
-    Neural {
-        /// Updates
-        #[arg(long, default_value_t = 11_000)]
-        steps: usize,
-        /// The highest learning rate
-        #[arg(long, default_value_t = 0.004)]
-        rate: f32,
+    /// Trains an acoustic network frame by frame
+    Frames {
+        #[command(flatten)]
+        run: Run,
         /// A model or checkpoint to go on from
         #[arg(long)]
         from: Option<PathBuf>,
     },
-    /// Trains the network that transcribes English, starting from neural.model in the models folder
-    Recogniser {
-        /// Updates
-        #[arg(long, default_value_t = 5500)]
-        steps: usize,
-        /// The highest learning rate
-        #[arg(long, default_value_t = 0.002)]
-        rate: f32,
-        /// Another model or a checkpoint to start from
+    /// Trains an acoustic network further, by lattice-free MMI
+    Sequences {
+        #[command(flatten)]
+        run: Run,
+        /// The model or checkpoint to go on from
         #[arg(long)]
-        from: Option<PathBuf>,
+        from: PathBuf,
+        /// The weight of a further loss on voice activity
+        #[arg(long, default_value_t = 0.0)]
+        vad_weight: f32,
     },
-    /// Trains the network that hears the phones of all four languages for their identification
-    Language {
-        /// Updates
-        #[arg(long, default_value_t = 1250)]
-        steps: usize,
-        /// The network of the neural step to start from
+    /// Trains the network that detects singing
+    Detector {
+        #[command(flatten)]
+        run: Run,
+        #[command(flatten)]
+        start: DetectorStart,
+    },
+    /// Trains the melody and separation networks
+    Voice {
+        #[command(flatten)]
+        run: Run,
+        /// An acoustic model whose first layers they take
         #[arg(long)]
         from: PathBuf,
     },
-    /// Trains the network that detects singing, starting from neural.model in the models folder
-    Detector {
-        /// Updates
-        #[arg(long, default_value_t = 2500)]
-        steps: usize,
+    /// Prints the share of real solo instruments' time that a detector calls a voice
+    FalseAlarms {
+        /// The detector's file
+        detector: PathBuf,
     },
-    /// Trains the melody and separation networks, starting from neural.model in the models folder
-    Voice {
-        /// Updates
-        #[arg(long, default_value_t = 2750)]
-        steps: usize,
+    /// Writes a few training clips to the work folder, dry and mixed, to listen to
+    Listen {
+        /// The material to take them from
+        stage: Stage,
     },
-    /// Writes a few training clips, dry and mixed, to listen to
-    Listen,
 }
 
-fn network(path: &std::path::Path) -> anyhow::Result<cantus::acoustic::NeuralModel> {
-    AcousticModel::load(path)?.into_network().with_context(|| format!("{} is not a network", path.display()))
+fn load_network(path: &Path) -> Result<NeuralModel> {
+    let model = AcousticModel::load(path)?.into_network();
+    model.with_context(|| format!("{} holds Gaussian mixtures; start from a network", path.display()))
 }
 
-fn main() -> anyhow::Result<()> {
-    let Arguments { data, work, models, threads, hold_out, step } = Arguments::parse();
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    std::fs::create_dir_all(&models)?;
-    let (recipe, started) = (Recipe { data, work, models, hold_out }, Instant::now());
-    let report = |line: &str| eprintln!("{:5} s  {line}", started.elapsed().as_secs());
-    match step {
-        Step::Lexicons => recipe.lexicons(&report)?,
-        Step::Text => {
-            recipe.sounds_and_spellings(&report)?;
-            recipe.words(&report)?;
+fn save_network(model: NeuralModel, path: &Path) -> Result<(), Error> {
+    Ok(AcousticModel::from_network(model)?.save(path)?)
+}
+
+fn train_detector(recipe: &Recipe, run: &Run, start: DetectorStart, report: Report) -> Result<()> {
+    let network = match (start.from, start.from_detector) {
+        (Some(acoustic), _) => neural::untrained_detector(load_network(&acoustic)?.network)?,
+        (None, detector) => {
+            let detector = Detector::load(detector.context("name a model to start from")?)?;
+            detector.into_network().context("that detector is a classifier; start from a network")?
         }
-        Step::Phones => recipe.time_phones(&report)?,
-        Step::Gmm { clips } => {
-            let models = gmm::train_on_songs(&recipe.studio()?, clips, &report)?;
-            AcousticModel::from_mixtures(models)?.save(recipe.models.join("gmm.model"))?;
-        }
-        Step::Neural { steps, rate, from } => {
-            let start = from
-                .map(AcousticModel::load)
-                .transpose()?
-                .and_then(AcousticModel::into_network)
-                .map(|model| model.network);
-            let save =
-                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("neural.model"))?);
-            neural::train_phones(&recipe.studio()?, start, Schedule { steps, rate }, &save, &report)?;
-        }
-        Step::Recogniser { steps, rate, from } => {
-            let start = network(&from.unwrap_or(recipe.models.join("neural.model")))?;
-            let save =
-                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("recogniser.model"))?);
-            neural::train_sequences(
-                &recipe.english_studio()?,
-                start,
-                Schedule { steps, rate },
-                &save,
-                &report,
-            )?;
-        }
-        Step::Language { steps, from } => {
-            let save =
-                |model| Ok(AcousticModel::from_network(model)?.save(recipe.models.join("language.model"))?);
-            neural::train_sequences(
-                &recipe.language_studio()?,
-                network(&from)?,
-                Schedule { steps, rate: 0.0015 },
-                &save,
-                &report,
-            )?;
-        }
-        Step::Detector { steps } => {
-            let start = network(&recipe.models.join("neural.model"))?.network;
-            let save = |network| {
-                Ok(cantus::detect::Detector::from_network(network)?
-                    .save(recipe.models.join("detector.model"))?)
-            };
-            neural::train_detector(
-                &recipe.detector_studio()?,
-                start,
-                Schedule { steps, rate: 0.002 },
-                &save,
-                &report,
-            )?;
-        }
-        Step::Voice { steps } => {
-            let start = network(&recipe.models.join("neural.model"))?.network;
-            let save = |model: VoiceModel| Ok(model.save(recipe.models.join("voice.model"))?);
-            neural::train_voice(&recipe.studio()?, start, Schedule { steps, rate: 0.004 }, &save, &report)?;
-        }
-        Step::Listen => {
-            let studio = recipe.studio()?;
-            for index in 0..12 {
-                let dice = &mut Dice::new("listen", index);
-                let take = studio.sing(augment::LONGEST_TAKE, dice)?;
-                for (name, samples) in [("mixed", studio.mix(&take, dice).mid), ("dry", take.samples)] {
-                    let audio = cantus_audio::Audio::new(
-                        samples.iter().map(|x| x * 0.05).collect(),
-                        1,
-                        cantus::acoustic::RATE,
-                    )?;
-                    audio.write_wav(std::fs::File::create(
-                        recipe.work.join(format!("clip-{index}-{name}.wav")),
-                    )?)?;
-                }
-            }
+    };
+    let path = recipe.models.join(&run.name);
+    let save = &mut |network| Ok(Detector::from_network(network)?.save(&path)?);
+    Ok(neural::train_detector(&recipe.studio(run.stage, report)?, network, run.schedule(), save, report)?)
+}
+
+fn write_clips(studio: &Studio, folder: &Path) -> Result<()> {
+    for index in 0..CLIPS_TO_LISTEN_TO {
+        let rng = &mut Rng::new("listen", index);
+        let take = studio.sing(LONGEST_TAKE, rng)?;
+        let mix = studio.mix(&take, rng);
+        for (name, samples) in [("mixed", mix.mid), ("dry", take.samples)] {
+            let audio = Audio::new(samples.iter().map(|sample| sample * LISTENING_GAIN).collect(), 1, RATE)?;
+            let path = folder.join(format!("clip-{index}-{name}.wav"));
+            let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+            audio.write(file, Encoding::WavFloat)?;
         }
     }
     Ok(())
+}
+
+fn run_step(recipe: &Recipe, step: Step, report: Report) -> Result<()> {
+    match step {
+        Step::Lexicons => recipe.lexicons(report)?,
+        Step::Text => {
+            recipe.phones_and_letters(report)?;
+            recipe.words(report)?;
+        }
+        Step::Gmm { stage, clips } => {
+            let models = gmm::train_on_songs(&recipe.studio(stage, report)?, clips, report)?;
+            AcousticModel::from_mixtures(models)?.save(recipe.models.join("gmm.model"))?;
+        }
+        Step::Frames { run, from } => {
+            let start = from.as_deref().map(load_network).transpose()?.map(|model| model.network);
+            let studio = recipe.studio(run.stage, report)?;
+            let save = &mut |model| save_network(model, &recipe.models.join(&run.name));
+            neural::train_frames(&studio, start, run.schedule(), save, report)?;
+        }
+        Step::Sequences { run, from, vad_weight } => {
+            let start = load_network(&from)?;
+            let studio = recipe.studio(run.stage, report)?;
+            let save = &mut |model| save_network(model, &recipe.models.join(&run.name));
+            neural::train_sequences(&studio, start, vad_weight, run.schedule(), save, report)?;
+        }
+        Step::Detector { run, start } => train_detector(recipe, &run, start, report)?,
+        Step::Voice { run, from } => {
+            let start = load_network(&from)?.network;
+            let studio = recipe.studio(run.stage, report)?;
+            let save = &mut |model: VoiceModel| Ok(model.save(recipe.models.join(&run.name))?);
+            neural::train_voice(&studio, start, run.schedule(), save, report)?;
+        }
+        Step::FalseAlarms { detector } => {
+            for row in recipe.false_alarms(&Detector::load(detector)?)? {
+                let role = if row.held_out { "held out" } else { "trained on" };
+                println!("{}\t{role}\t{:.1}%", row.recording, 100.0 * row.share);
+            }
+        }
+        Step::Listen { stage } => write_clips(&recipe.studio(stage, report)?, &recipe.work)?,
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let Arguments { data, work, models, threads, step } = Arguments::parse();
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    std::fs::create_dir_all(&models).with_context(|| format!("cannot make {}", models.display()))?;
+    let started = Instant::now();
+    let report = |line: &str| eprintln!("{:5} s  {line}", started.elapsed().as_secs());
+    run_step(&Recipe::new(data, work, models), step, &report)
 }

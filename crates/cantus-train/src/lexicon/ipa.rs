@@ -4,11 +4,15 @@ use cantus_lyrics::{Dictionary, Language, Phone, Pronunciation};
 
 /// Reads rows of a word and its space-separated phones, the first and last of tab-separated fields.
 pub fn dictionary(text: &str, language: Language) -> Dictionary {
-    text.lines()
-        .filter_map(|line| Some((line.split_once('\t')?.0, phones(line.rsplit_once('\t')?.1, language)?)))
-        .collect()
+    let entry = |line| {
+        let (word, _) = str::split_once(line, '\t')?;
+        let (_, ipa) = line.rsplit_once('\t')?;
+        Some((word, phones(ipa, language)?))
+    };
+    text.lines().filter_map(entry).collect()
 }
 
+/// `None` if a symbol is foreign to these languages.
 fn phones(ipa: &str, language: Language) -> Option<Pronunciation> {
     let joined = ipa.replace("a ɪ̯", "AY").replace("a ʊ̯", "AW").replace("ɔ ʏ̯", "OY").replace("ɔ ɪ̯", "OY");
     let names: Option<Vec<&str>> = joined.split(' ').map(|symbol| nearest(symbol, language)).collect();
@@ -19,6 +23,7 @@ fn phones(ipa: &str, language: Language) -> Option<Pronunciation> {
 
 fn nearest(symbol: &str, language: Language) -> Option<&str> {
     let spanish = language == Language::Spanish;
+    // Length, aspiration, palatalisation, and the marks for dental, non-syllabic and voiceless are dropped.
     Some(match symbol.trim_end_matches(['ː', 'ʰ', 'ʲ', '\u{32a}', '\u{32f}', '\u{325}']) {
         "AY" | "AW" | "OY" => symbol,
         "a" | "ɑ" | "ɑ̃" => "AA",

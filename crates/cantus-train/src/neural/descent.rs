@@ -1,19 +1,25 @@
-//! The training loop.
+//! The training loop: minibatch gradient descent, with each batch cut into shards that run in parallel.
 
 use cantus_nn::{Layer, Network, Trace};
 use ndarray::Array2;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::backward::{Gradient, backward};
 use super::optimiser::Optimiser;
-use crate::{Dice, Error};
+use crate::{Error, Report, Rng};
 
-/// A step's clips come in this many fixed shares, so that it does not depend on the thread count.
-const SHARES: usize = 2;
+/// A step's clips come in this many fixed shards, so that it does not depend on the thread count.
+const SHARDS: usize = 2;
 const STEPS_PER_CHECKPOINT: usize = 250;
+const WARM_UP_STEPS: f32 = 100.0;
+
+/// Is handed the model every 250 steps and at the end, usually to save it.
+pub type Checkpoint<'a, Model> = &'a mut dyn FnMut(Model) -> Result<(), Error>;
 
 /// The length and pace of a run.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Schedule {
     /// The number of updates.
     pub steps: usize,
@@ -21,88 +27,106 @@ pub struct Schedule {
     pub rate: f32,
 }
 
-/// One network at work on one share of a step.
+impl Schedule {
+    /// So many updates, at a learning rate of at most `rate`.
+    pub const fn new(steps: usize, rate: f32) -> Self {
+        Self { steps, rate }
+    }
+
+    fn rate_at(self, step: usize) -> f32 {
+        let rising = step as f32 / WARM_UP_STEPS;
+        let falling = 1.0 - step as f32 / (self.steps + 1) as f32;
+        self.rate * rising.min(falling)
+    }
+}
+
+/// Figures about some clips, which are summed between checkpoints.
+pub trait Tally: Default + Send {
+    fn add(&mut self, other: Self);
+
+    /// For the progress report.
+    fn summary(&self) -> String;
+}
+
+/// One network at work on one shard of a step.
 pub struct Pass<'a> {
     layers: &'a [Layer],
-    traces: &'a mut Vec<Trace>,
+    traces: Vec<Trace>,
     gradients: Vec<Gradient>,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    fn new(layers: &'a [Layer]) -> Self {
+        let traces = vec![Trace::default(); layers.len()];
+        Self { layers, traces, gradients: layers.iter().map(Gradient::zeros).collect() }
+    }
+
     /// The network's output, row after row.
-    pub fn forward(&mut self, features: Array2<f32>) -> Result<Vec<f32>, Error> {
-        let mut values = features.into_raw_vec_and_offset().0;
-        self.traces.resize(self.layers.len(), Trace::default());
-        self.layers
-            .iter()
-            .zip(&mut *self.traces)
-            .try_for_each(|(layer, trace)| layer.run(&mut values, trace))?;
+    pub fn forward(&mut self, mut features: Array2<f32>) -> Result<Vec<f32>, Error> {
+        let mut values = cantus_math::flat_mut(&mut features).to_vec();
+        for (layer, trace) in self.layers.iter().zip(&mut self.traces) {
+            layer.run(&mut values, trace)?;
+        }
         Ok(values)
     }
 
-    /// Learns from the gradient of the loss for the last output.
-    pub fn backward(&mut self, mut flow: Vec<f32>) -> Result<(), Error> {
+    /// Backpropagates the gradient of the loss by the last output.
+    pub fn backward(&mut self, mut gradient: Vec<f32>) -> Result<(), Error> {
         for (index, layer) in self.layers.iter().enumerate().rev() {
-            backward(layer, &mut self.traces[index], &mut flow, &mut self.gradients[index], index > 0)?;
+            let is_first = index == 0;
+            backward(layer, &mut self.traces[index], &mut gradient, &mut self.gradients[index], !is_first)?;
         }
         Ok(())
     }
 }
 
-/// Trains networks together. `share` runs some clips through them and returns figures, which `checkpoint` gets
-/// summed since it was last called.
-pub fn descend<const N: usize>(
+fn optimisers(layers: &[Layer]) -> impl Iterator<Item = Optimiser> {
+    let is_hidden = |index: usize| index > 0 && index + 1 < layers.len();
+    layers.iter().enumerate().map(move |(index, layer)| Optimiser::new(layer, is_hidden(index)))
+}
+
+/// Trains networks together. `shard` runs some clips through them, and `checkpoint` gets its figures summed since the
+/// last call. `seed` decides the clips.
+pub fn descend<const N: usize, T: Tally>(
     mut networks: [Vec<Layer>; N],
-    purpose: &str,
+    seed: &str,
     schedule: Schedule,
-    share: impl Fn(&mut [Pass; N], &mut Dice) -> Result<Vec<f64>, Error> + Sync,
-    mut checkpoint: impl FnMut(usize, [Network; N], &[f64]) -> Result<(), Error>,
+    report: Report,
+    shard: impl Fn(&mut [Pass; N], &mut Rng) -> Result<T, Error> + Sync,
+    mut checkpoint: impl FnMut([Network; N], T) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let optimisers = |layers: &Vec<Layer>| {
-        layers
-            .iter()
-            .enumerate()
-            .map(|(index, layer)| Optimiser::new(layer, index > 0 && index + 1 < layers.len()))
-            .collect::<Vec<_>>()
-    };
-    let mut optimisers: Vec<Optimiser> = networks.iter().flat_map(optimisers).collect();
-    let (mut traces, mut figures) = (vec![[(); N].map(|()| Vec::new()); SHARES], Vec::new());
+    let mut optimisers: Vec<Optimiser> = networks.iter().flat_map(|layers| optimisers(layers)).collect();
+    let mut tally = T::default();
     for step in 1..=schedule.steps {
-        let run = |(index, traces): (usize, &mut [Vec<Trace>; N])| {
-            let mut all_layers = networks.iter();
-            let mut passes = traces.each_mut().map(|traces| {
-                let layers = all_layers.next().map_or(&[][..], Vec::as_slice);
-                Pass { layers, traces, gradients: layers.iter().map(Gradient::zeros).collect() }
-            });
-            let figures = share(&mut passes, &mut Dice::new(purpose, step * SHARES + index))?;
-            Ok((passes.into_iter().flat_map(|pass| pass.gradients).collect::<Vec<_>>(), figures))
+        // Accumulate.
+        let run_shard = |index: usize| {
+            let mut passes = networks.each_ref().map(|layers| Pass::new(layers));
+            let figures = shard(&mut passes, &mut Rng::new(seed, step * SHARDS + index))?;
+            let gradients: Vec<Gradient> = passes.into_iter().flat_map(|pass| pass.gradients).collect();
+            Ok((gradients, figures))
         };
-        let shares: Vec<(Vec<Gradient>, Vec<f64>)> =
-            traces.par_iter_mut().enumerate().map(run).collect::<Result<_, Error>>()?;
-        for (_, own) in &shares {
-            figures.resize(own.len(), 0.0);
-            cantus_math::add_scaled(&mut figures, 1.0, own);
+        let shards: Vec<_> = (0..SHARDS).into_par_iter().map(run_shard).collect::<Result<_, Error>>()?;
+
+        // Merge.
+        let mut layers: Vec<&mut Layer> = networks.iter_mut().flatten().collect();
+        let mut totals: Vec<Gradient> = layers.iter().map(|layer| Gradient::zeros(layer)).collect();
+        for (gradients, figures) in shards {
+            for (total, gradient) in totals.iter_mut().zip(&gradients) {
+                total.add(gradient);
+            }
+            tally.add(figures);
         }
-        let rate = schedule.rate * (step as f32 / 100.0).min(1.0 - step as f32 / (schedule.steps + 1) as f32);
-        let layers: Vec<&mut Layer> = networks.iter_mut().flatten().collect();
-        layers.into_par_iter().zip(&mut optimisers).enumerate().try_for_each(
-            |(index, (layer, optimiser))| {
-                let mut gradient = Gradient::zeros(layer);
-                for (gradients, _) in &shares {
-                    gradient.weights += &gradients[index].weights;
-                    cantus_math::add_scaled(&mut gradient.biases, 1.0, &gradients[index].biases);
-                }
-                optimiser.step(layer, &gradient, rate)
-            },
-        )?;
+
+        // Update.
+        let rate = schedule.rate_at(step);
+        (&mut layers, &mut optimisers, &totals)
+            .into_par_iter()
+            .try_for_each(|(layer, optimiser, gradient)| optimiser.step(layer, gradient, rate))?;
+
         if step % STEPS_PER_CHECKPOINT == 0 || step == schedule.steps {
-            let built: Vec<Network> =
-                networks.iter().map(|layers| Network::new(layers.clone())).collect::<Result<_, _>>()?;
-            checkpoint(
-                step,
-                std::array::from_fn(|index| built[index].clone()),
-                &std::mem::take(&mut figures),
-            )?;
+            report(&format!("step {step} of {}: {}", schedule.steps, tally.summary()));
+            let built: Vec<Network> = networks.iter().cloned().map(Network::new).collect::<Result<_, _>>()?;
+            checkpoint(std::array::from_fn(|index| built[index].clone()), std::mem::take(&mut tally))?;
         }
     }
     Ok(())

@@ -1,78 +1,135 @@
-//! The network that detects singing. It starts from the aligner's, and looks further, so that it still sees the start
-//! of a long note at its end.
+//! The network for singing voice detection, the voice activity detection (VAD) of music.
 
 use cantus::acoustic::Spectra;
 use cantus_nn::{Layer, Network};
 
-use super::descent::{Pass, descend};
-use super::phones::over_time;
-use super::{Schedule, linear, logistic, random_layer};
+use super::architecture::{WIDTH, linear, random_layers, time_delay};
+use super::descent::{Checkpoint, Pass, Schedule, Tally, descend};
+use super::loss::logistic;
 use crate::augment::{LONGEST_TAKE, Studio};
 use crate::take::{Label, Take};
-use crate::{Dice, Error, Report};
+use crate::{Error, Report, Rng};
 
+/// The layers that come from the acoustic model.
 const KEPT_LAYERS: usize = 9;
-const TAKES_PER_SHARE: usize = 3;
+/// The dilations of the new ones, in frames. The receptive field becomes about 3 s to each side.
+const DILATIONS: [usize; 4] = [16, 32, 64, 3];
+const TAKES_PER_SHARD: usize = 3;
 const MIXES_PER_TAKE: usize = 2;
 
-/// The frames of the longest gap that a ringing voice bridges.
-const BRIDGED: usize = 22;
+/// The longest gap that a reverberant voice bridges, in frames.
+const LONGEST_BRIDGED_GAP: usize = 22;
 /// A dry voice is half there at this level, in decibels from its mean.
-const AUDIBLE: f32 = -21.0;
+const AUDIBLE_LEVEL: f32 = -21.0;
+/// The decibels that change its log odds by 1.
+const DECIBELS_PER_LOGIT: f32 = 2.0;
 
-/// How much each frame counts as sung. A dry voice is there while it sounds; one in a room also between its words.
-fn targets(take: &Take, rings: bool) -> Vec<f32> {
-    let labels = take.labels(Spectra::HOP, |_| 2);
-    if rings {
-        let runs: Vec<_> = labels.chunk_by(|a, b| (*a == Label::Rest) == (*b == Label::Rest)).collect();
-        let is_sung = |index: usize| {
-            runs[index][0] != Label::Rest
-                || (runs[index].len() <= BRIDGED && (1..runs.len() - 1).contains(&index))
-        };
-        return (0..runs.len())
-            .flat_map(|index| vec![f32::from(is_sung(index)); runs[index].len()])
-            .collect();
+/// A voice in a room is there within its phones, and in short gaps between them.
+fn reverberant_targets(take: &Take) -> Vec<f32> {
+    let sung: Vec<bool> =
+        take.labels(Spectra::HOP, |_| 2).iter().map(|&label| label != Label::Rest).collect();
+    let mut targets = Vec::with_capacity(sung.len());
+    for run in sung.chunk_by(|a, b| a == b) {
+        let end = targets.len() + run.len();
+        let is_inside = !targets.is_empty() && end < sung.len();
+        let is_bridged = is_inside && run.len() <= LONGEST_BRIDGED_GAP;
+        targets.resize(end, f32::from(run[0] || is_bridged));
     }
-    let level = |frame: usize| {
-        let around = &take.samples
-            [frame.saturating_sub(1) * Spectra::HOP..take.samples.len().min((frame + 1) * Spectra::HOP)];
-        10.0 * (cantus_math::dot(around, around) / around.len() as f32 + 1e-9).log10()
-    };
-    (0..labels.len()).map(|frame| logistic((level(frame) - AUDIBLE) / 2.0)).collect()
+    targets
 }
 
-/// Trains on 12 clips of 8 s a step, and hands `checkpoint` the network now and then and at the end.
+/// A dry voice is there while it sounds.
+fn dry_targets(take: &Take) -> Vec<f32> {
+    let target = |frame: usize| {
+        let decibels = 10.0 * (take.power_around(frame * Spectra::HOP, Spectra::HOP) + 1e-9).log10();
+        logistic((decibels - AUDIBLE_LEVEL) / DECIBELS_PER_LOGIT)
+    };
+    (0..take.frame_count(Spectra::HOP)).map(target).collect()
+}
+
+#[derive(Default)]
+struct Accuracy {
+    right: usize,
+    frames: usize,
+}
+
+impl Tally for Accuracy {
+    fn add(&mut self, other: Self) {
+        self.right += other.right;
+        self.frames += other.frames;
+    }
+
+    fn summary(&self) -> String {
+        format!("{:.1}% right", 100.0 * self.right as f64 / self.frames as f64)
+    }
+}
+
+/// Runs one shard of a step, with the binary cross-entropy of each frame as its loss.
+fn learn_clips(studio: &Studio, pass: &mut Pass, rng: &mut Rng) -> Result<Accuracy, Error> {
+    let mut accuracy = Accuracy::default();
+    let mut spectra = Spectra::new()?;
+    for _ in 0..TAKES_PER_SHARD {
+        let take = studio.sing(LONGEST_TAKE, rng)?;
+        for _ in 0..MIXES_PER_TAKE {
+            let reverberant = studio.draw_reverberant(rng);
+            let targets = if reverberant { reverberant_targets(&take) } else { dry_targets(&take) };
+            let logits = pass.forward(spectra.compute(&studio.mix_in_room(&take, reverberant, rng))?)?;
+            let gradient: Vec<f32> =
+                logits.iter().zip(targets).map(|(&logit, target)| logistic(logit) - target).collect();
+            accuracy.right += gradient.iter().filter(|error| error.abs() < 0.5).count();
+            accuracy.frames += gradient.len();
+            pass.backward(gradient)?;
+        }
+    }
+    Ok(accuracy)
+}
+
+/// A detector to start from: the first layers of an acoustic model, and new ones that look further, so that it still
+/// sees the start of a long note at its end.
+///
+/// # Errors
+///
+/// If `acoustic` is not shaped like the network of [`train_frames`](super::train_frames).
+pub fn untrained_detector(acoustic: Network) -> Result<Network, Error> {
+    let mut layers: Vec<Layer> = acoustic.into();
+    layers.truncate(KEPT_LAYERS);
+    let mut shapes = DILATIONS.map(time_delay).to_vec();
+    shapes.push(linear(WIDTH, 1));
+    layers.extend(random_layers(&shapes, &mut Rng::new("detector weights", 0))?);
+    Ok(Network::new(layers)?)
+}
+
+/// Trains a detector's network, from [`untrained_detector`] or further. A step is 12 clips of 8 s.
+///
+/// # Errors
+///
+/// If `start` is for other features, training diverges, or `checkpoint` fails.
 pub fn train_detector(
     studio: &Studio,
-    aligner: Network,
+    start: Network,
     schedule: Schedule,
-    checkpoint: &dyn Fn(Network) -> Result<(), Error>,
+    checkpoint: Checkpoint<Network>,
     report: Report,
 ) -> Result<(), Error> {
-    let (mut layers, dice): (Vec<Layer>, _) = (aligner.into(), &mut Dice::new("detector weights", 0));
-    layers.truncate(KEPT_LAYERS);
-    for shape in [16, 32, 64, 3].map(over_time).into_iter().chain([linear(over_time(1).inputs, 1)]) {
-        layers.push(random_layer(shape, dice)?);
+    let shard = |[pass]: &mut [Pass; 1], rng: &mut Rng| learn_clips(studio, pass, rng);
+    descend([start.into()], "detector clips", schedule, report, shard, |[network], _| checkpoint(network))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::take::Segment;
+
+    #[test]
+    fn only_short_gaps_between_words_are_bridged() {
+        let sung = |first: usize, end: usize| Segment {
+            phone: None,
+            span: first * Spectra::HOP..end * Spectra::HOP,
+            starts_word: true,
+        };
+        let segments = vec![sung(5, 10), sung(32, 40), sung(63, 70)];
+        let targets = reverberant_targets(&Take { samples: vec![0.0; 74 * Spectra::HOP], segments });
+        let runs: Vec<_> = targets.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+        assert_eq!(runs, [(0.0, 5), (1.0, 35), (0.0, 23), (1.0, 7), (0.0, 5)]);
     }
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| {
-        let (mut figures, mut spectra) = (vec![0.0; 2], Spectra::new()?);
-        for _ in 0..TAKES_PER_SHARE {
-            let take = studio.sing(LONGEST_TAKE, dice)?;
-            for _ in 0..MIXES_PER_TAKE {
-                let rings = !dice.chance(studio.style.dry_share);
-                let mut flow = pass.forward(spectra.compute(&studio.mix_in_room(&take, rings, dice))?)?;
-                for (slope, label) in flow.iter_mut().zip(targets(&take, rings)) {
-                    *slope = logistic(*slope) - label;
-                    figures[0] += f64::from(slope.abs() < 0.5);
-                    figures[1] += 1.0;
-                }
-                pass.backward(flow)?;
-            }
-        }
-        Ok(figures)
-    };
-    descend([layers], "detector clips", schedule, share, |step, [network], figures| {
-        report(&format!("step {step} of {}: {:.1}% right", schedule.steps, 100.0 * figures[0] / figures[1]));
-        checkpoint(network)
-    })
 }

@@ -1,4 +1,7 @@
-//! Muon (Jordan et al., 2024) for the inner weight matrices, and Adam (Kingma and Ba, 2015) for the rest.
+//! Muon (Jordan et al., 2024) for the hidden weight matrices, and Adam (Kingma and Ba, 2015) for the rest.
+//!
+//! Muon takes the Nesterov momentum of a matrix's gradient and sets all its singular values near 1, so that rare
+//! directions are learned as fast as common ones.
 
 use cantus_math::product;
 use cantus_nn::Layer;
@@ -6,8 +9,23 @@ use ndarray::{Array2, ArrayView2};
 
 use super::backward::Gradient;
 
-const MOMENTUM: f32 = 0.93;
+/// Decoupled, as in AdamW: each step shrinks the weights by this times the learning rate.
 const WEIGHT_DECAY: f32 = 0.1;
+/// Adam's learning rate, as a share of the schedule's.
+const ADAM_RATE: f32 = 0.5;
+/// The weight of a new gradient in Adam's running mean (1 - beta 1), and in its mean square (1 - beta 2).
+const MEAN_UPDATE: f32 = 0.1;
+const SQUARE_UPDATE: f32 = 0.01;
+const ADAM_EPSILON: f32 = 1e-8;
+
+const MUON_MOMENTUM: f32 = 0.93;
+/// The root mean square of Muon's update at a learning rate of 1, which is about Adam's.
+const MUON_UPDATE_SIZE: f32 = 0.2;
+/// Jordan's five iterations of x -> ax + bx^3 + cx^5, and his coefficients.
+const NEWTON_SCHULZ_STEPS: usize = 5;
+const LINEAR: f32 = 3.4445;
+const CUBIC: f32 = -4.7750;
+const QUINTIC: f32 = 2.0315;
 
 struct Adam {
     means: Vec<f32>,
@@ -27,33 +45,39 @@ impl Adam {
         rate: f32,
     ) {
         self.steps += 1;
-        let rate = rate * (1.0 - 0.99_f32.powi(self.steps)).sqrt() / (1.0 - 0.9_f32.powi(self.steps));
-        for ((value, slope), (mean, square)) in
-            values.into_iter().zip(gradient).zip(self.means.iter_mut().zip(&mut self.squares))
-        {
+        // The running means start at 0, and have reached these shares of their true values.
+        let mean_bias = 1.0 - (1.0 - MEAN_UPDATE).powi(self.steps);
+        let square_bias = 1.0 - (1.0 - SQUARE_UPDATE).powi(self.steps);
+        let rate = rate * square_bias.sqrt() / mean_bias;
+        let moments = self.means.iter_mut().zip(&mut self.squares);
+        for ((value, slope), (mean, square)) in values.into_iter().zip(gradient).zip(moments) {
             // The offsets keep the sums of a dead unit from becoming slow subnormal numbers.
-            *mean += 0.1 * (slope - *mean) + 1e-20;
-            *square += 0.01 * (slope * slope - *square) + 1e-20;
-            *value -= rate * *mean / (square.sqrt() + 1e-8);
+            *mean += MEAN_UPDATE * (slope - *mean) + 1e-20;
+            *square += SQUARE_UPDATE * (slope * slope - *square) + 1e-20;
+            *value -= rate * *mean / (square.sqrt() + ADAM_EPSILON);
         }
     }
 }
 
+enum WeightRule {
+    Adam(Adam),
+    Muon { momentum: Array2<f32> },
+}
+
 /// The state of one layer's updates.
 pub struct Optimiser {
-    weights: Option<Adam>,
-    momentum: Array2<f32>,
+    weights: WeightRule,
     biases: Adam,
 }
 
 impl Optimiser {
-    pub fn new(layer: &Layer, is_inner: bool) -> Self {
-        let weights = (!is_inner).then(|| Adam::new(layer.weights().len()));
-        Self {
-            weights,
-            momentum: Array2::zeros(layer.weights().dim()),
-            biases: Adam::new(layer.biases().len()),
-        }
+    pub fn new(layer: &Layer, is_hidden: bool) -> Self {
+        let weights = if is_hidden {
+            WeightRule::Muon { momentum: Array2::zeros(layer.weights().dim()) }
+        } else {
+            WeightRule::Adam(Adam::new(layer.weights().len()))
+        };
+        Self { weights, biases: Adam::new(layer.biases().len()) }
     }
 
     pub fn step(
@@ -63,32 +87,34 @@ impl Optimiser {
         rate: f32,
     ) -> Result<(), cantus_nn::Error> {
         let (mut weights, biases) = layer.parameters_mut();
-        self.biases.step(biases, &gradient.biases, rate * 0.5);
+        self.biases.step(biases, &gradient.biases, rate * ADAM_RATE);
         weights *= 1.0 - rate * WEIGHT_DECAY;
-        if let Some(adam) = &mut self.weights {
-            adam.step(weights.iter_mut(), &gradient.weights, rate * 0.5);
-            return Ok(());
+        match &mut self.weights {
+            WeightRule::Adam(adam) => adam.step(weights.iter_mut(), &gradient.weights, rate * ADAM_RATE),
+            WeightRule::Muon { momentum } => {
+                momentum.zip_mut_with(&gradient.weights, |momentum, slope| {
+                    *momentum = MUON_MOMENTUM * *momentum + slope + 1e-12;
+                });
+                let nesterov = &*momentum * MUON_MOMENTUM + &gradient.weights;
+                let direction = orthogonalised(nesterov.view())?;
+                let longer_side = direction.nrows().max(direction.ncols()) as f32;
+                weights.scaled_add(-rate * MUON_UPDATE_SIZE * longer_side.sqrt(), &direction);
+            }
         }
-        self.momentum.zip_mut_with(&gradient.weights, |momentum, slope| {
-            *momentum = MOMENTUM * *momentum + slope + 1e-12
-        });
-        let direction = orthogonalised((&self.momentum * MOMENTUM + &gradient.weights).view())?;
-        // Scaled to steps of about Adam's size.
-        weights
-            .scaled_add(-rate * 0.2 * (direction.nrows().max(direction.ncols()) as f32).sqrt(), &direction);
         Ok(())
     }
 }
 
 /// Brings all singular values near 1 by a Newton-Schulz iteration.
 fn orthogonalised(matrix: ArrayView2<f32>) -> Result<Array2<f32>, cantus_nn::Error> {
-    let mut x = &matrix / (matrix.iter().map(|value| value * value).sum::<f32>().sqrt() + 1e-12);
-    for _ in 0..5 {
-        let gram = product(x.t(), x.view())?;
-        let mut polynomial = product(gram.view(), gram.view())? * 2.0315;
-        polynomial.scaled_add(-4.7750, &gram);
-        polynomial.diag_mut().iter_mut().for_each(|value| *value += 3.4445);
-        x = product(x.view(), polynomial.view())?;
+    let frobenius_norm = matrix.iter().map(|value| value * value).sum::<f32>().sqrt();
+    let mut estimate = &matrix / (frobenius_norm + 1e-12);
+    for _ in 0..NEWTON_SCHULZ_STEPS {
+        let gram = product(estimate.t(), estimate.view())?;
+        let mut polynomial = product(gram.view(), gram.view())? * QUINTIC;
+        polynomial.scaled_add(CUBIC, &gram);
+        polynomial.diag_mut().mapv_inplace(|value| value + LINEAR);
+        estimate = product(estimate.view(), polynomial.view())?;
     }
-    Ok(x)
+    Ok(estimate)
 }

@@ -1,165 +1,156 @@
-//! The networks of phones: the aligner's, trained frame by frame, and the recogniser's, trained on sequences.
+//! The acoustic model: trained frame by frame first, and then on sequences.
 
 use cantus::acoustic::{NeuralModel, Spectra};
-use cantus_nn::{Network, Shape};
+use cantus_nn::Network;
 use ndarray::{Array2, s};
 use rayon::prelude::*;
 
-use super::descent::{Pass, descend};
-use super::sequence::Sequences;
-use super::{Schedule, linear, random_layer};
+use super::architecture::{INPUT_CHANNELS, acoustic_shapes, random_layers};
+use super::descent::{Checkpoint, Pass, Schedule, Tally, descend};
+use super::lfmmi::LfMmi;
+use super::loss::CrossEntropy;
 use crate::augment::Studio;
-use crate::take::{Label, samples};
-use crate::{Dice, Error, Report};
+use crate::take::{Label, Take, amplify, samples};
+use crate::{Error, Report, Rng};
 
-const WIDTH: usize = 256;
+/// The length of a clip, in samples.
 const CLIP: usize = samples(7.0);
-const TAKES_PER_SHARE: usize = 4;
+const TAKES_PER_SHARD: usize = 4;
 /// Singing a take costs more than mixing it, so each is mixed more than once.
 const MIXES_PER_TAKE: usize = 2;
 /// The weight of the frames' loss beside that of the sequence, which keeps the outputs near posteriors.
 const FRAME_WEIGHT: f32 = 0.03;
+/// The takes in which the phone bigram of sequence training is counted.
+const BIGRAM_TAKES: usize = 1500;
 
-/// A residual time-delay layer.
-pub(super) fn over_time(dilation: usize) -> Shape {
-    Shape { taps: 3, dilation, normalise: true, residual: true, ..Shape::dense(WIDTH, WIDTH) }
-}
-
-/// Four convolutions over time and frequency, which make small shifts of pitch and formants look alike, then
-/// residual time-delay layers that widen the view.
-fn shapes() -> Vec<Shape> {
-    const CHANNELS: usize = 32;
-    let over_bands = |inputs, channels, bands, stride| Shape {
-        span: bands * channels,
-        step: stride * channels,
-        taps: 3,
-        ..Shape::dense(inputs, CHANNELS)
-    };
-    let [half, quarter] = [2, 4].map(|part| Spectra::BANDS / part * CHANNELS);
-    let mut shapes = vec![over_bands(Spectra::WIDTH, 2, 6, 2), over_bands(half, CHANNELS, 4, 2)];
-    shapes.extend([1, 2].map(|dilation| Shape {
-        residual: true,
-        dilation,
-        ..over_bands(quarter, CHANNELS, 3, 1)
-    }));
-    shapes.push(linear(quarter, WIDTH));
-    shapes.extend([1, 2, 4, 8, 1, 16, 2, 6, 1].map(over_time));
-    shapes.push(linear(WIDTH, NeuralModel::CLASSES));
-    shapes
-}
-
-/// Hides a few bands, so that no single one is relied on.
-fn mask_bands(features: &mut Array2<f32>, dice: &mut Dice) {
-    for _ in 0..dice.below(3) {
-        let width = 1 + dice.below(8);
-        let first = dice.below(Spectra::BANDS - width);
-        features.slice_mut(s![.., 2 * first..2 * (first + width)]).fill(0.0);
+/// SpecAugment's frequency masks (Park et al., 2019): up to two, of up to eight bands.
+fn mask_bands(features: &mut Array2<f32>, rng: &mut Rng) {
+    for _ in 0..rng.below(3) {
+        let width = 1 + rng.below(8);
+        let first = rng.below(Spectra::BANDS - width);
+        features.slice_mut(s![.., INPUT_CHANNELS * first..INPUT_CHANNELS * (first + width)]).fill(0.0);
     }
 }
 
-/// Turns logits into the loss's gradient, and adds to `figures` the frames of each class and then the loss.
-fn cross_entropy(logits: &mut [f32], labels: &[Label], figures: &mut [f64]) {
-    for (row, label) in logits.chunks_exact_mut(NeuralModel::CLASSES).zip(labels) {
-        cantus_math::softmax(row);
-        let right = match *label {
-            Label::Rest => NeuralModel::NO_VOICE..NeuralModel::CLASSES,
-            Label::Voice => 0..NeuralModel::NO_VOICE,
-            Label::Part(phone, part) => {
-                NeuralModel::classes(phone).start + part..NeuralModel::classes(phone).start + part + 1
-            }
-        };
-        // Tiny posteriors would fill the gradient with slow subnormal numbers.
-        row.iter_mut().for_each(|posterior| *posterior += 1e-9);
-        let total = cantus_math::sum(&row[right.clone()]);
-        figures[NeuralModel::CLASSES] -= f64::from(total.ln());
-        for class in right {
-            figures[class] += f64::from(row[class] / total);
-            row[class] -= row[class] / total;
-        }
-    }
-}
-
-/// Runs one share of a step. Returns the frames of each class, and then the loss.
+/// Runs one shard of a step. `objective` turns a clip's logits, take and labels into the logits' gradient.
 fn learn_clips(
     studio: &Studio,
-    sequences: Option<&Sequences>,
     pass: &mut Pass,
-    dice: &mut Dice,
-) -> Result<Vec<f64>, Error> {
-    let (mut figures, mut spectra) = (vec![0.0; NeuralModel::CLASSES + 1], Spectra::new()?);
-    for _ in 0..TAKES_PER_SHARE {
-        let take = studio.sing(CLIP, dice)?;
+    rng: &mut Rng,
+    mut objective: impl FnMut(&[f32], &Take, &[Label]) -> Vec<f32>,
+) -> Result<(), Error> {
+    let mut spectra = Spectra::new()?;
+    for _ in 0..TAKES_PER_SHARD {
+        let take = studio.sing(CLIP, rng)?;
         let labels = take.labels(Spectra::HOP, |phone| NeuralModel::classes(phone).len());
         for _ in 0..MIXES_PER_TAKE {
-            let mut features = spectra.compute(&studio.mix(&take, dice))?;
-            mask_bands(&mut features, dice);
-            let mut flow = pass.forward(features)?;
-            let (whole, before) =
-                (sequences.map(|all| all.gradient(&flow, &take)), figures[NeuralModel::CLASSES]);
-            cross_entropy(&mut flow, &labels, &mut figures);
-            if let Some(whole) = whole {
-                let (loss, gradient) = whole.unwrap_or_default();
-                flow.iter_mut().for_each(|slope| *slope *= FRAME_WEIGHT);
-                cantus_math::add_scaled(&mut flow, 1.0, &gradient);
-                figures[NeuralModel::CLASSES] = before + loss;
-            }
-            pass.backward(flow)?;
+            let mut features = spectra.compute(&studio.mix(&take, rng))?;
+            mask_bands(&mut features, rng);
+            let logits = pass.forward(features)?;
+            pass.backward(objective(&logits, &take, &labels))?;
         }
     }
-    Ok(figures)
+    Ok(())
 }
 
-fn loss_line(step: usize, schedule: Schedule, figures: &[f64]) -> String {
-    let (frames, loss) = figures.split_at(NeuralModel::CLASSES);
-    format!("step {step} of {}: loss {:.3}", schedule.steps, loss[0] / cantus_math::sum(frames))
+/// The loss, and the frames of each class.
+struct Losses {
+    loss: f64,
+    counts: Vec<f64>,
 }
 
-/// Trains a new model or goes on from `start`, each step on 16 clips of 7 s, and hands `checkpoint` the model now
-/// and then and at the end.
-pub fn train_phones(
+impl Default for Losses {
+    fn default() -> Self {
+        Self { loss: 0.0, counts: vec![0.0; NeuralModel::CLASSES] }
+    }
+}
+
+impl Tally for Losses {
+    fn add(&mut self, other: Self) {
+        self.loss += other.loss;
+        cantus_math::add_scaled(&mut self.counts, 1.0, &other.counts);
+    }
+
+    fn summary(&self) -> String {
+        format!("loss {:.3}", self.loss / cantus_math::sum(&self.counts))
+    }
+}
+
+/// Trains a new model, or goes on from `start`, by the cross-entropy of each frame. A step is 16 clips of 7 s.
+///
+/// # Errors
+///
+/// If `start` is for other features or classes, training diverges, or `checkpoint` fails.
+pub fn train_frames(
     studio: &Studio,
     start: Option<Network>,
     schedule: Schedule,
-    checkpoint: &dyn Fn(NeuralModel) -> Result<(), Error>,
+    checkpoint: Checkpoint<NeuralModel>,
     report: Report,
 ) -> Result<(), Error> {
-    let purpose = if start.is_some() { "more clips" } else { "clips" };
-    let dice = &mut Dice::new("weights", 0);
+    let seed = if start.is_some() { "more clips" } else { "clips" };
     let layers = match start {
         Some(network) => network.into(),
-        None => shapes().into_iter().map(|shape| random_layer(shape, dice)).collect::<Result<_, _>>()?,
+        None => random_layers(&acoustic_shapes(), &mut Rng::new("weights", 0))?,
     };
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, None, pass, dice);
+    let shard = |[pass]: &mut [Pass; 1], rng: &mut Rng| {
+        let mut losses = Losses::default();
+        learn_clips(studio, pass, rng, |logits, _, labels| {
+            let CrossEntropy { loss, gradient, counts } = CrossEntropy::new(logits, labels);
+            losses.add(Losses { loss, counts });
+            gradient
+        })?;
+        Ok(losses)
+    };
+    // From 1, so that no class has a prior of 0.
     let mut counts = vec![1.0; NeuralModel::CLASSES];
-    descend([layers], purpose, schedule, share, |step, [network], figures| {
-        report(&loss_line(step, schedule, figures));
-        cantus_math::add_scaled(&mut counts, 1.0, figures);
-        checkpoint(NeuralModel {
-            network,
-            priors: counts.iter().map(|count| (count / cantus_math::sum(&counts)) as f32).collect(),
-        })
+    descend([layers], seed, schedule, report, shard, |[network], losses| {
+        cantus_math::add_scaled(&mut counts, 1.0, &losses.counts);
+        let total = cantus_math::sum(&counts);
+        let priors = counts.iter().map(|count| (count / total) as f32).collect();
+        checkpoint(NeuralModel { network, priors })
     })
 }
 
-/// Trains a model further, to tell whole sequences of phones apart. The rest is as in [`train_phones`].
+/// Trains a model further by lattice-free MMI, to tell whole sequences of phones apart. A step is 16 clips of 7 s.
+///
+/// `vad_weight` weighs a further loss on each frame's voice activity. It lets singing without labels teach something,
+/// and makes the class "no voice" a better detector.
+///
+/// # Errors
+///
+/// As for [`train_frames`].
 pub fn train_sequences(
     studio: &Studio,
     start: NeuralModel,
+    vad_weight: f32,
     schedule: Schedule,
-    checkpoint: &dyn Fn(NeuralModel) -> Result<(), Error>,
+    checkpoint: Checkpoint<NeuralModel>,
     report: Report,
 ) -> Result<(), Error> {
-    let examples = (0..1500).into_par_iter().map(|index| studio.sing(CLIP, &mut Dice::new("bigram", index)));
-    let sequences = Sequences::new(&start, &examples.collect::<Result<Vec<_>, _>>()?);
-    let share = |[pass]: &mut [Pass; 1], dice: &mut Dice| learn_clips(studio, Some(&sequences), pass, dice);
-    descend(
-        [start.network.into()],
-        &format!("{} sequences", schedule.steps),
-        schedule,
-        share,
-        |step, [network], figures| {
-            report(&loss_line(step, schedule, figures));
-            checkpoint(NeuralModel { network, priors: start.priors.clone() })
-        },
-    )
+    let example = |index| Ok(LfMmi::units_of(&studio.sing(CLIP, &mut Rng::new("bigram", index))?));
+    let examples: Vec<_> = (0..BIGRAM_TAKES).into_par_iter().map(example).collect::<Result<_, Error>>()?;
+    let lfmmi = LfMmi::new(&start, examples.into_iter().flatten());
+
+    let shard = |[pass]: &mut [Pass; 1], rng: &mut Rng| {
+        let mut losses = Losses::default();
+        learn_clips(studio, pass, rng, |logits, take, labels| {
+            let CrossEntropy { mut gradient, counts, .. } = CrossEntropy::new(logits, labels);
+            amplify(&mut gradient, FRAME_WEIGHT);
+            if let Some(sequence) = lfmmi.loss(logits, take) {
+                cantus_math::add_scaled(&mut gradient, 1.0, &sequence.gradient);
+                losses.add(Losses { loss: sequence.loss, counts });
+            }
+            if vad_weight > 0.0 {
+                let activity = CrossEntropy::of_voice_activity(logits, labels);
+                cantus_math::add_scaled(&mut gradient, vad_weight, &activity.gradient);
+            }
+            gradient
+        })?;
+        Ok(losses)
+    };
+    let seed = format!("{} sequences", schedule.steps);
+    descend([start.network.into()], &seed, schedule, report, shard, |[network], _| {
+        checkpoint(NeuralModel { network, priors: start.priors.clone() })
+    })
 }

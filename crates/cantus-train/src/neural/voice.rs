@@ -1,72 +1,73 @@
-//! The melody and separation networks. The first starts from the aligner's, which already knows a voice from a band.
+//! The three networks for melody and separation, trained together.
+//!
+//! The coarse one starts from the acoustic model, which already knows a voice from a band, and gives the pitch and
+//! each mel band's share of voice. Two small ones refine the pitch, and the mask of each bin.
 
 use cantus::acoustic::{MidSide, RATE, Spectra};
 use cantus::separate::{Hearing, PITCHES, Rough, Spectrogram, VoiceModel, pitch_bin};
 use cantus_features::{Complex, Extract, Stft, Yin, YinConfig};
 use cantus_math::product;
 use cantus_nn::{Layer, Network, Shape};
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 
-use super::descent::{Pass, descend};
-use super::{Schedule, linear, logistic, random_layer};
+use super::architecture::{CHANNELS, WIDTH, convolution, linear, random_layer, random_layers};
+use super::descent::{Checkpoint, Pass, Schedule, Tally, descend};
+use super::loss::{POSTERIOR_FLOOR, logistic};
 use crate::augment::Studio;
 use crate::take::{Take, samples};
-use crate::{Dice, Error, Report};
+use crate::{Error, Report, Rng};
 
+/// The length of a clip, in samples.
 const CLIP: usize = samples(5.0);
-const TAKES_PER_SHARE: usize = 4;
-/// The aligner's later layers know phones, which matter little here.
+const TAKES_PER_SHARD: usize = 4;
+/// The acoustic model's later layers know phones, which matter little here.
 const KEPT_LAYERS: usize = 10;
 /// The weight of a frame's mean loss over the bands, beside its pitch loss.
 const BAND_WEIGHT: f32 = 8.0;
+/// The weight of a clip's log error energy, which is one number for all of its bins.
+const MASK_WEIGHT: f32 = 1000.0;
+/// An error below this share of the mixture's energy, -20 dB, earns little more.
+const ERROR_FLOOR: f32 = 0.01;
 
-/// Convolutions over time and over `places` bins of `clues` values, `group` of them to a position, which give one
-/// value for each.
-fn sharpening_layers(
-    places: usize,
-    clues: usize,
-    group: usize,
-    dice: &mut Dice,
-) -> Result<Vec<Layer>, cantus_nn::Error> {
-    const CHANNELS: usize = 32;
-    let inner = Shape {
-        span: 3 * CHANNELS,
-        step: CHANNELS,
-        taps: 3,
-        ..Shape::dense(places / group * CHANNELS, CHANNELS)
-    };
-    let shapes = [
-        Shape {
-            span: 2 * group * clues,
-            step: group * clues,
-            taps: 3,
-            ..Shape::dense(places * clues, CHANNELS)
-        },
+/// A dry voice is silent below this power, 30 dB under its mean.
+const SILENT_POWER: f32 = 1e-3;
+/// YIN's aperiodicity below which a frame is voiced, and above which it is not. Between them it is unsure.
+const VOICED_APERIODICITY: f32 = 0.25;
+const UNVOICED_APERIODICITY: f32 = 0.5;
+/// Lower estimates are unsure too.
+const LOWEST_HERTZ: f32 = 75.0;
+
+/// Convolutions over time and over `bins` of `features` values, `group` bins to a position, which give one value for
+/// each bin.
+fn refining_shapes(bins: usize, features: usize, group: usize) -> [Shape; 4] {
+    let inner = convolution(bins / group, CHANNELS, 3, 1);
+    [
+        convolution(bins, features, 2 * group, group),
         inner,
         Shape { span: CHANNELS, dilation: 3, residual: true, ..inner },
         Shape { span: 2 * CHANNELS, outputs: group, taps: 1, rectify: false, ..inner },
-    ];
-    shapes.into_iter().map(|shape| random_layer(shape, dice)).collect()
+    ]
 }
 
-fn rows(values: &[f32], width: usize) -> Result<ArrayView2<'_, f32>, Error> {
-    ArrayView2::from_shape((values.len() / width, width), values)
-        .map_err(|cause| Error::Data(cause.to_string()))
+fn as_matrix(values: &[f32], width: usize) -> ArrayView2<'_, f32> {
+    ArrayView2::from_shape((values.len() / width, width), values).expect("the rows fit in the values")
 }
 
 /// The right distribution over the pitches and "none" in each frame, from YIN on the dry voice; all zeros where
-/// that is unsure.
+/// that is unsure. A pitch is blurred by a Gaussian over its neighbours, as in CREPE (Kim et al., 2018).
 fn pitch_targets(take: &Take) -> Result<Array2<f32>, Error> {
-    let frames =
-        Yin::new(&YinConfig { hop: Spectra::HOP, ..YinConfig::singing(RATE) })?.compute(&take.samples)?;
-    let mut targets = Array2::zeros((frames.nrows(), PITCHES + 1));
-    for (frame, (mut target, found)) in targets.rows_mut().into_iter().zip(frames.rows()).enumerate() {
-        let around = &take.samples
-            [(frame * Spectra::HOP).saturating_sub(160)..take.samples.len().min(frame * Spectra::HOP + 160)];
-        if cantus_math::dot(around, around) < 1e-3 * around.len() as f32 || found[1] > 0.5 {
+    let mut config = YinConfig::singing(RATE);
+    config.hop = Spectra::HOP;
+    let estimates = Yin::new(&config)?.compute(&take.samples)?;
+    let mut targets = Array2::zeros((estimates.nrows(), PITCHES + 1));
+    for (frame, mut target) in targets.rows_mut().into_iter().enumerate() {
+        let hertz = estimates[[frame, 0]];
+        let aperiodicity = estimates[[frame, 1]];
+        let is_silent = take.power_around(frame * Spectra::HOP, Spectra::HOP / 2) < SILENT_POWER;
+        if is_silent || aperiodicity > UNVOICED_APERIODICITY {
             target[PITCHES] = 1.0;
-        } else if found[1] < 0.25 && found[0] > 75.0 {
-            let centre = pitch_bin(found[0]).min(PITCHES as f32 - 1.0);
+        } else if aperiodicity < VOICED_APERIODICITY && hertz > LOWEST_HERTZ {
+            let centre = pitch_bin(hertz).min(PITCHES as f32 - 1.0);
             for bin in (centre as usize).saturating_sub(3)..PITCHES.min(centre as usize + 5) {
                 target[bin] = (-0.7 * (bin as f32 - centre).powi(2)).exp();
             }
@@ -76,113 +77,172 @@ fn pitch_targets(take: &Take) -> Result<Array2<f32>, Error> {
     Ok(targets)
 }
 
-/// Returns the pitch loss and the error in decibels of the masked mixture.
-fn learn_clip(
-    [rough, pitch, fine]: &mut [Pass; 3],
-    song: &MidSide,
-    voice: &[f32],
-    pitches: &Array2<f32>,
-) -> Result<[f64; 2], Error> {
-    let mut stft = Stft::new(Spectrogram::STFT)?;
-    let (mixture, voice) = (stft.forward(&song.mid)?, stft.forward(voice)?);
-    let bank = Spectra::BANK.weights::<f32>(Spectrogram::STFT.fft_size)?;
-    let in_bands = |spectra: &Array2<Complex<f32>>| {
-        product(spectra.mapv(|bin| bin.norm_sqr()).view(), bank.view()).map_err(cantus_nn::Error::from)
-    };
-    let (voice_bands, backing_bands) = (in_bands(&voice)?, in_bands(&(&mixture - &voice))?);
+/// The STFTs of a clip's mixture and of the voice in it.
+struct Truth {
+    mixture: Array2<Complex<f32>>,
+    voice: Array2<Complex<f32>>,
+}
 
-    let mut flow = rough.forward(Spectra::new()?.compute(song)?)?;
-    let (spectrogram, first) = (Spectrogram::new(song)?, Rough::new(rows(&flow, Rough::WIDTH)?)?);
-    let mut pitch_flow = pitch.forward(first.clues(&spectrogram)?)?;
-    let (hearing, mut pitch_loss) = (first.sharpened(rows(&pitch_flow, Rough::PLACES)?)?, 0.0);
-    for (frame, row) in flow.chunks_exact_mut(Rough::WIDTH).enumerate() {
-        let (target, heard) =
-            (pitches.row(frame), hearing.pitches().index_axis_move(ndarray::Axis(0), frame));
-        let is_known = target.sum();
-        for ((slope, &target), &heard) in row.iter_mut().zip(target).zip(heard) {
-            *slope = is_known * (heard + 1e-9) - target;
-            pitch_loss -= if target > 0.0 { f64::from(target * heard.ln()) } else { 0.0 };
+impl Truth {
+    fn new(mixture: &[f32], voice: &[f32]) -> Result<Self, Error> {
+        let mut stft = Stft::new(Spectrogram::STFT)?;
+        Ok(Self { mixture: stft.forward(mixture)?, voice: stft.forward(voice)? })
+    }
+
+    /// The voice's share of the power in each mel band: the ideal ratio mask.
+    fn band_shares(&self) -> Result<Array2<f32>, Error> {
+        let bank = Spectra::BANK.weights::<f32>(Spectrogram::STFT.fft_size)?;
+        let in_bands = |spectra: &Array2<Complex<f32>>| {
+            product(spectra.mapv(|bin| bin.norm_sqr()).view(), bank.view()).map_err(cantus_nn::Error::from)
+        };
+        let voice = in_bands(&self.voice)?;
+        let backing = in_bands(&(&self.mixture - &self.voice))?;
+        Ok(&voice / &(&voice + &backing + 1e-6))
+    }
+}
+
+/// Turns the coarse network's logits into their gradient: of the cross-entropy of the refined `pitches`, and of each
+/// band's binary cross-entropy. Returns a frame's mean pitch loss.
+fn coarse_gradient(
+    logits: &mut [f32],
+    pitches: ArrayView2<f32>,
+    pitch_targets: &Array2<f32>,
+    band_targets: &Array2<f32>,
+) -> f64 {
+    let mut pitch_loss = 0.0;
+    for (frame, row) in logits.chunks_exact_mut(Rough::WIDTH).enumerate() {
+        let (of_pitches, of_bands) = row.split_at_mut(PITCHES + 1);
+        let targets = pitch_targets.row(frame);
+        // 0 where the pitch is unsure, which leaves no gradient.
+        let certainty = targets.sum();
+        for ((slope, &target), &posterior) in of_pitches.iter_mut().zip(targets).zip(pitches.row(frame)) {
+            *slope = certainty * (posterior + POSTERIOR_FLOOR) - target;
+            if target > 0.0 {
+                pitch_loss -= f64::from(target * posterior.ln());
+            }
         }
-        for ((slope, voice), backing) in
-            row[PITCHES + 1..].iter_mut().zip(voice_bands.row(frame)).zip(backing_bands.row(frame))
-        {
-            *slope =
-                (logistic(*slope) - voice / (voice + backing + 1e-6)) * BAND_WEIGHT / Spectra::BANDS as f32;
+        for (logit, target) in of_bands.iter_mut().zip(band_targets.row(frame)) {
+            *logit = (logistic(*logit) - target) * BAND_WEIGHT / Spectra::BANDS as f32;
         }
     }
-    // The two networks' logits are summed, so they share a gradient.
-    for (own, shared) in pitch_flow.chunks_exact_mut(Rough::PLACES).zip(flow.chunks_exact(Rough::WIDTH)) {
+    pitch_loss / pitch_targets.nrows() as f64
+}
+
+/// Turns the mask network's corrections into their gradient. It lowers the logarithm of the error's energy, which is
+/// what SDR measures. Returns that error, in decibels over the mixture.
+fn mask_gradient(corrections: &mut [f32], coarse_logits: ArrayView2<f32>, truth: &Truth) -> f64 {
+    let mut error_energy = 0.0;
+    let mut mixture_energy = 1e-6;
+    for (frame, row) in corrections.chunks_exact_mut(Hearing::PLACES).enumerate() {
+        let (used, padding) = row.split_at_mut(Hearing::FINE_BINS);
+        for (bin, correction) in used.iter_mut().enumerate() {
+            let mixture = truth.mixture[[frame, bin]];
+            let mask = logistic(*correction + coarse_logits[[frame, bin]]);
+            let error = mixture * mask - truth.voice[[frame, bin]];
+            error_energy += error.norm_sqr();
+            mixture_energy += mixture.norm_sqr();
+            *correction = (error * mixture.conj()).re * mask * (1.0 - mask);
+        }
+        padding.fill(0.0);
+    }
+    let scale = MASK_WEIGHT / (error_energy + ERROR_FLOOR * mixture_energy);
+    for slope in corrections {
+        // The offset keeps the gradient off slow subnormal numbers.
+        *slope = *slope * scale + 1e-15;
+    }
+    10.0 * f64::from(error_energy / mixture_energy + ERROR_FLOOR).log10()
+}
+
+#[derive(Default)]
+struct Losses {
+    clips: f64,
+    pitch: f64,
+    /// In decibels.
+    mask_error: f64,
+}
+
+impl Tally for Losses {
+    fn add(&mut self, other: Self) {
+        self.clips += other.clips;
+        self.pitch += other.pitch;
+        self.mask_error += other.mask_error;
+    }
+
+    fn summary(&self) -> String {
+        format!("pitch loss {:.3}, error {:.2} dB", self.pitch / self.clips, self.mask_error / self.clips)
+    }
+}
+
+fn learn_clip(
+    [coarse_pass, pitch_pass, mask_pass]: &mut [Pass; 3],
+    song: &MidSide,
+    voice: &[f32],
+    pitch_targets: &Array2<f32>,
+) -> Result<Losses, Error> {
+    let truth = Truth::new(&song.mid, voice)?;
+    let spectrogram = Spectrogram::new(song)?;
+
+    let mut coarse_output = coarse_pass.forward(Spectra::new()?.compute(song)?)?;
+    let coarse = Rough::new(as_matrix(&coarse_output, Rough::WIDTH))?;
+    let mut pitch_output = pitch_pass.forward(coarse.clues(&spectrogram)?)?;
+    let estimate = coarse.sharpened(as_matrix(&pitch_output, Rough::PLACES))?;
+    let mut mask_output = mask_pass.forward(estimate.clues(song, &spectrogram)?)?;
+
+    let pitch = coarse_gradient(&mut coarse_output, estimate.pitches(), pitch_targets, &truth.band_shares()?);
+    // The two networks' pitch logits are summed, so they share a gradient.
+    let coarse_rows = coarse_output.chunks_exact(Rough::WIDTH);
+    for (own, shared) in pitch_output.chunks_exact_mut(Rough::PLACES).zip(coarse_rows) {
         own[..PITCHES].copy_from_slice(&shared[..PITCHES]);
         own[PITCHES..].fill(0.0);
     }
-    pitch.backward(pitch_flow)?;
-    rough.backward(flow)?;
+    let mask_error = mask_gradient(&mut mask_output, estimate.share_logits().view(), &truth);
 
-    // The mask network lowers the logarithm of the error's energy, which is what SDR measures.
-    let logits = hearing.share_logits();
-    let mut flow = fine.forward(hearing.clues(song, &spectrogram)?)?;
-    let (mut error, mut total) = (0.0, 1e-6);
-    for (frame, row) in flow.chunks_exact_mut(Hearing::PLACES).enumerate() {
-        let low = s![frame, ..Hearing::FINE_BINS];
-        for (((slope, logit), mixture), voice) in
-            row.iter_mut().zip(logits.slice(low)).zip(mixture.slice(low)).zip(voice.slice(low))
-        {
-            let share = logistic(*slope + logit);
-            let miss = mixture * share - voice;
-            (error, total) = (error + miss.norm_sqr(), total + mixture.norm_sqr());
-            *slope = (miss * mixture.conj()).re * share * (1.0 - share);
-        }
-        row[Hearing::FINE_BINS..].fill(0.0);
-    }
-    let scale = 1000.0 / (error + 0.01 * total);
-    // The offset keeps the gradient off slow subnormal numbers.
-    flow.iter_mut().for_each(|slope| *slope = *slope * scale + 1e-15);
-    fine.backward(flow)?;
-    Ok([pitch_loss / pitches.nrows() as f64, 10.0 * f64::from(error / total + 0.01).log10()])
+    coarse_pass.backward(coarse_output)?;
+    pitch_pass.backward(pitch_output)?;
+    mask_pass.backward(mask_output)?;
+    Ok(Losses { clips: 1.0, pitch, mask_error })
 }
 
-/// Trains the three networks, each step on 16 clips of 5 s, and hands `checkpoint` the model now and then and at the end.
+/// Runs one shard of a step. Each take is mixed twice, the second time mostly in mono.
+fn learn_clips(studio: &Studio, passes: &mut [Pass; 3], rng: &mut Rng) -> Result<Losses, Error> {
+    let mut losses = Losses::default();
+    for _ in 0..TAKES_PER_SHARD {
+        let take = studio.sing(CLIP, rng)?;
+        let targets = pitch_targets(&take)?;
+        for is_mono in [false, rng.chance(0.8)] {
+            let [voice, mut song] = studio.stems(&take, rng);
+            cantus_math::add_scaled(&mut song.mid, 1.0, &voice.mid);
+            cantus_math::add_scaled(&mut song.side, 1.0, &voice.side);
+            if is_mono {
+                song.side.fill(0.0);
+            }
+            losses.add(learn_clip(passes, &song, &voice.mid, &targets)?);
+        }
+    }
+    Ok(losses)
+}
+
+/// Trains the three networks, starting from the first layers of an `acoustic` model. A step is 16 clips of 5 s.
+///
+/// # Errors
+///
+/// If `acoustic` is not shaped like the network of [`train_frames`](super::train_frames), training diverges, or
+/// `checkpoint` fails.
 pub fn train_voice(
     studio: &Studio,
-    aligner: Network,
+    acoustic: Network,
     schedule: Schedule,
-    checkpoint: &dyn Fn(VoiceModel) -> Result<(), Error>,
+    checkpoint: Checkpoint<VoiceModel>,
     report: Report,
 ) -> Result<(), Error> {
-    let dice = &mut Dice::new("voice weights", 0);
-    let mut rough: Vec<Layer> = aligner.into();
-    rough.truncate(KEPT_LAYERS);
-    rough.push(random_layer(
-        linear(rough.last().map_or(0, |layer| layer.shape().width()), Rough::WIDTH),
-        dice,
-    )?);
-    let pitch = sharpening_layers(Rough::PLACES, Rough::CLUES, 2, dice)?;
-    let fine = sharpening_layers(Hearing::PLACES, Hearing::CLUES, 4, dice)?;
-    let share = |passes: &mut [Pass; 3], dice: &mut Dice| {
-        let mut figures = vec![0.0; 3];
-        for _ in 0..TAKES_PER_SHARE {
-            let take = studio.sing(CLIP, dice)?;
-            let pitches = pitch_targets(&take)?;
-            for is_mono in [false, dice.chance(0.8)] {
-                let [voice, mut song] = studio.stems(&take, dice);
-                cantus_math::add_scaled(&mut song.mid, 1.0, &voice.mid);
-                cantus_math::add_scaled(&mut song.side, 1.0, &voice.side);
-                if is_mono {
-                    song.side.fill(0.0);
-                }
-                let [pitch_loss, error] = learn_clip(passes, &song, &voice.mid, &pitches)?;
-                cantus_math::add_scaled(&mut figures, 1.0, &[1.0, pitch_loss, error]);
-            }
-        }
-        Ok(figures)
-    };
-    descend([rough, pitch, fine], "voice clips", schedule, share, |step, networks, figures| {
-        report(&format!(
-            "step {step} of {}: pitch loss {:.3}, error {:.2} dB",
-            schedule.steps,
-            figures[1] / figures[0],
-            figures[2] / figures[0]
-        ));
+    let rng = &mut Rng::new("voice weights", 0);
+    let mut coarse: Vec<Layer> = acoustic.into();
+    coarse.truncate(KEPT_LAYERS);
+    coarse.push(random_layer(linear(WIDTH, Rough::WIDTH), rng)?);
+    let pitch = random_layers(&refining_shapes(Rough::PLACES, Rough::CLUES, 2), rng)?;
+    let mask = random_layers(&refining_shapes(Hearing::PLACES, Hearing::CLUES, 4), rng)?;
+    let shard = |passes: &mut [Pass; 3], rng: &mut Rng| learn_clips(studio, passes, rng);
+    descend([coarse, pitch, mask], "voice clips", schedule, report, shard, |networks, _| {
         checkpoint(networks.try_into()?)
     })
 }

@@ -1,18 +1,29 @@
-//! The model of English words: a general one and one of old songs, both moved towards the words of modern lyrics.
+//! The model of English words: a general one and one of old songs, both moved towards the words of modern lyrics by
+//! unigram rescaling, then interpolated with those lyrics and pruned.
 
 use cantus::Stored;
 use cantus::lm::{Model, ModelParams, Smoothing, State};
 use cantus_lyrics::{Language, Lyrics};
 
 use super::sphinx;
-use crate::{Error, Recipe, Report, in_file};
+use crate::{Error, Recipe, Report, files};
 
-/// The shares of present-day English, old songs and modern songs in the model, and in the style that it is moved to.
-const SHARES: [f64; 3] = [0.7, 0.24, 0.06];
-const STYLE_SHARES: [f64; 3] = [0.25, 0.35, 0.4];
+/// One thing for each source of words.
+struct Sources<T> {
+    general: T,
+    old_songs: T,
+    modern_songs: T,
+}
+
+/// The interpolation weights of the model.
+const WEIGHTS: Sources<f64> = Sources { general: 0.7, old_songs: 0.24, modern_songs: 0.06 };
+/// Those of the unigrams that it is moved towards.
+const STYLE_WEIGHTS: Sources<f64> = Sources { general: 0.25, old_songs: 0.35, modern_songs: 0.4 };
+/// The exponent of the rescaling, from 0 for none to 1.
 const STYLE_STRENGTH: f64 = 0.45;
-/// Rarer words are left out.
+/// Words with a lower log10 probability are left out.
 const LEAST_LOG10: f32 = -5.9;
+/// The threshold of entropy pruning, which keeps the model under a package's 10 MB.
 const PRUNING: f64 = 6e-8;
 
 /// What old songs say, and what today's say instead. The replacements are made in this order.
@@ -23,43 +34,69 @@ const MODERN_FORMS: &str = "thou=you thee=you ye=you thy=your thine=your o=oh ha
     i_shall=i'll you_will=you'll we_will=we'll we_shall=we'll i_would=i'd let_us=let's";
 
 fn modernised(text: &str) -> String {
+    // With a space on both sides, only whole words match.
     let padded = |words: &str| format!(" {} ", words.replace('_', " "));
-    let changes = MODERN_FORMS.split_whitespace().filter_map(|change| change.split_once('='));
-    changes.fold(padded(&text.replace('\n', " \n ")), |text, (old, new)| {
-        text.replace(&padded(old), &padded(new))
-    })
+    let mut text = padded(&text.replace('\n', " \n "));
+    for (old, new) in MODERN_FORMS.split_whitespace().filter_map(|change| change.split_once('=')) {
+        text = text.replace(&padded(old), &padded(new));
+    }
+    text
 }
 
-fn blend(models: [&Model; 3], shares: [f64; 3]) -> Result<Model, Error> {
-    Ok(Model::interpolate(&models.into_iter().zip(shares).collect::<Vec<_>>())?)
+fn interpolate(models: Sources<&Model>, weights: Sources<f64>) -> Result<Model, Error> {
+    Ok(Model::interpolate(&[
+        (models.general, weights.general),
+        (models.old_songs, weights.old_songs),
+        (models.modern_songs, weights.modern_songs),
+    ])?)
+}
+
+fn plain_text(songs: &[Lyrics]) -> String {
+    songs.iter().map(Lyrics::to_plain).collect()
 }
 
 impl Recipe {
-    /// Builds and saves the model of English words.
-    pub fn words(&self, report: Report) -> Result<(), Error> {
+    fn general_words(&self) -> Result<Model, Error> {
         let path = self.work.join("general.lm.bin");
-        let file = std::fs::read(&path).map_err(|cause| in_file(&path, cause))?;
-        let arpa = sphinx::to_arpa(&file).ok_or_else(|| in_file(&path, "it is no Sphinx trigram model"))?;
-        let general = Model::from_arpa(&arpa)?;
-        let text = |songs: Vec<Lyrics>| songs.iter().map(Lyrics::to_plain).collect::<String>();
-        let (old, modern) =
-            (modernised(&text(self.old_songs()?)), text(self.modern_songs(Language::English)?));
+        let arpa = sphinx::to_arpa(&files::read(&path)?);
+        Ok(Model::from_arpa(&arpa.ok_or_else(|| Error::material(&path, "it is no Sphinx trigram model"))?)?)
+    }
+
+    /// Builds and saves the model of English words.
+    ///
+    /// # Errors
+    ///
+    /// If a text or the general model cannot be read, or the model cannot be written.
+    pub fn words(&self, report: Report) -> Result<(), Error> {
+        let general = self.general_words()?;
+        let old = modernised(&plain_text(&self.old_songs()?));
+        let modern = plain_text(&self.modern_songs(Language::English)?);
 
         // Kneser-Ney's unigrams count contexts, not words.
-        let frequencies = ModelParams { smoothing: Smoothing::WittenBell, ..ModelParams::new(1) };
-        let style = blend([&general, &frequencies.fit(&old)?, &frequencies.fit(&modern)?], STYLE_SHARES)?;
+        let mut unigrams = ModelParams::new(1);
+        unigrams.smoothing = Smoothing::WittenBell;
+        let frequencies = Sources {
+            general: &general,
+            old_songs: &unigrams.fit(&old)?,
+            modern_songs: &unigrams.fit(&modern)?,
+        };
+        let style = interpolate(frequencies, STYLE_WEIGHTS)?;
+
         let trigrams = ModelParams::new(3);
-        let styled = |model: &Model| model.towards(&style, STYLE_STRENGTH);
-        let all =
-            blend([&styled(&general)?, &styled(&trigrams.fit(&old)?)?, &trigrams.fit(&modern)?], SHARES)?;
+        let parts = Sources {
+            general: &general.towards(&style, STYLE_STRENGTH)?,
+            old_songs: &trigrams.fit(&old)?.towards(&style, STYLE_STRENGTH)?,
+            modern_songs: &trigrams.fit(&modern)?,
+        };
+        let whole = interpolate(parts, WEIGHTS)?;
 
         let is_common = |word: &str| {
             let is_spelled_out = word.chars().all(|letter| letter.is_ascii_lowercase() || letter == '\'');
-            is_spelled_out && all.advance(State::EMPTY, all.vocabulary().id(word)).0 > LEAST_LOG10
+            is_spelled_out && whole.advance(State::EMPTY, whole.vocabulary().id(word)).0 > LEAST_LOG10
         };
-        let model = all.restricted(is_common).pruned(PRUNING)?;
-        report(&format!("words: {:?} n-grams of {:?}", model.sizes(), all.sizes()));
-        Ok(model.save(self.models.join("en.words"))?)
+        let model = whole.restricted(is_common).pruned(PRUNING)?;
+        report(&format!("words: {:?} n-grams of {:?}", model.sizes(), whole.sizes()));
+        Ok(model.save(self.model_path(Language::English, "words"))?)
     }
 }
 
