@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cantus::eval::{OnsetErrors, onset_errors};
+use cantus::lyrics::{Line, TimedLine};
 use cantus::{Language, Lyrics, TimedLyrics};
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -57,7 +58,7 @@ fn jamendo(root: &Path) -> Result<Vec<Song>> {
             name: filepath.with_extension("").display().to_string(),
             path: root.join("mp3").join(&filepath),
             language: language.parse()?,
-            lyrics: text.lines().filter_map(cantus::lyrics::Line::new).collect::<Vec<_>>().try_into()?,
+            lyrics: text.lines().filter_map(Line::new).collect::<Vec<_>>().try_into()?,
             words: rows(&beside("annotations/words", "csv"))?,
         })
     };
@@ -87,23 +88,38 @@ pub fn songs(data: &Path) -> Result<Vec<Song>> {
     table(&data.join("songs/index.tsv"))?.into_iter().map(song).collect()
 }
 
-/// The onset errors of an alignment.
-pub fn errors(reference: &[Span], timed: &TimedLyrics) -> Result<OnsetErrors> {
-    let starts: Vec<f64> = reference.iter().map(|word| word.start).collect();
-    Ok(onset_errors(&starts, &timed.words().map(|word| word.start).collect::<Vec<_>>())?)
+/// The times of each written line's words. Inferred repeats are passed over, and the words of a line that was
+/// called unsung all stand at its place.
+fn written_words(timed: &TimedLyrics) -> Vec<Vec<Span>> {
+    let words_of = |line: &TimedLine| {
+        if line.sung {
+            return line.words.iter().map(|word| Span { start: word.start, end: word.end }).collect();
+        }
+        let words = Line::new(&line.text()).map_or(0, |written| written.words.len());
+        vec![Span { start: line.start, end: line.end }; words]
+    };
+    timed.lines.iter().filter(|line| !line.inferred).map(words_of).collect()
 }
 
-/// The mean error of an alignment's line starts and ends.
+/// The onset errors of an alignment that kept the written order.
+pub fn errors(reference: &[Span], timed: &TimedLyrics) -> Result<OnsetErrors> {
+    let starts = |words: &[Span]| words.iter().map(|word| word.start).collect::<Vec<f64>>();
+    Ok(onset_errors(&starts(reference), &starts(&written_words(timed).concat()))?)
+}
+
+/// The mean error of the line starts and ends of such an alignment.
 pub fn line_error(mut words: &[Span], timed: &TimedLyrics) -> Result<f64> {
+    let extent = |words: &[Span]| Some(words.first()?.start..words.last()?.end);
     let mut reference = Vec::new();
-    for line in &timed.lines {
-        reference.push(words[0].start..words[line.words.len() - 1].end);
-        words = &words[line.words.len()..];
+    let mut estimate = Vec::new();
+    for line in written_words(timed) {
+        let (own, later) =
+            words.split_at_checked(line.len()).context("the lyrics have more words than times")?;
+        reference.extend(extent(own));
+        estimate.extend(extent(&line));
+        words = later;
     }
-    Ok(cantus::eval::line_error(
-        &reference,
-        &timed.lines.iter().map(|line| line.start..line.end).collect::<Vec<_>>(),
-    )?)
+    Ok(cantus::eval::line_error(&reference, &estimate)?)
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn progress_rises_to_one_and_can_cancel() {
         aligner.align_file(
             "demo/song.mp3",
             &Lyrics::parse(LYRICS).unwrap(),
-            Options { pins: &[], progress: Some(progress) },
+            Options { progress: Some(progress), ..Options::default() },
         )
     };
     let record = |done| {
@@ -136,5 +136,11 @@ fn progress_rises_to_one_and_can_cancel() {
         assert!(cancelled.into_iter().all(|thread| matches!(thread.join().unwrap(), Err(Error::Cancelled))));
     });
     let seen = seen.into_inner().unwrap();
-    assert!(seen.is_sorted() && seen.len() > 3 && seen.last() == Some(&1.0));
+    assert!(seen.is_sorted() && seen.last() == Some(&1.0));
+    // The search has the last fifth, and does not stall in it.
+    let searching: Vec<f32> = seen.into_iter().filter(|&done| done > 0.8).collect();
+    assert!(
+        searching.len() > 10 && searching.array_windows().all(|[before, after]| after - before < 0.08),
+        "{searching:?}"
+    );
 }

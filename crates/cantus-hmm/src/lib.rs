@@ -17,7 +17,6 @@ pub use adapt::{Adaptation, AdaptationData, Classes, Shape};
 pub use beam::{Beam, Entry, Hypothesis, LanguageModel, Lattice, LexiconTree, RecognisedWord, WordArc};
 pub use cantus_classify::Covariance;
 pub use error::Error;
-use error::require;
 pub use forced::*;
 pub use general::{GaussianHmm, GaussianHmmParams, Hmm, Posteriors};
 pub use phone_loop::PhoneLoop;
@@ -28,10 +27,3 @@ pub use spot::{Hit, Spotter};
 pub use trigram::UnitTrigram;
 pub use unit::{Arrival, State, Unit};
 
-/// The index and value of the first largest value.
-fn best<T: cantus_math::Real>(values: impl IntoIterator<Item = T>) -> (usize, T) {
-    values
-        .into_iter()
-        .enumerate()
-        .fold((0, T::neg_infinity()), |best, next| if next.1 > best.1 { next } else { best })
-}

@@ -98,7 +98,7 @@ impl<'a> Analysis<'a> {
     /// Asks for [`Findings::lyrics`].
     #[cfg(feature = "align")]
     pub fn with_lyrics(self, aligner: &'a crate::Aligner, lyrics: &'a crate::Lyrics) -> Self {
-        self.with_pinned_lyrics(aligner, lyrics, &[])
+        self.with(aligner.stage(lyrics, &[]), |findings| &mut findings.lyrics)
     }
 
     /// The same, with words that keep the given times.
@@ -107,9 +107,9 @@ impl<'a> Analysis<'a> {
         self,
         aligner: &'a crate::Aligner,
         lyrics: &'a crate::Lyrics,
-        pins: &'a [crate::Pin],
+        pins: &'a crate::Pins,
     ) -> Self {
-        self.with(aligner.stage(lyrics, pins), |findings| &mut findings.lyrics)
+        self.with(aligner.stage_with(lyrics, pins.into()), |findings| &mut findings.lyrics)
     }
 
     /// Asks for [`Findings::language`].

@@ -1,4 +1,8 @@
-//! What is sung, and the models that spell it. All weights are natural logs.
+//! What is sung, and what may come between. All weights are natural logs.
+
+use std::ops::Range;
+
+use crate::Unit;
 
 /// A word as the units that may spell it.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +18,25 @@ impl ScriptWord {
     pub fn new(pronunciations: Vec<Vec<usize>>) -> Self {
         Self { pronunciations, optional: false }
     }
+
+    /// The units of its first pronunciation.
+    pub fn units(&self) -> &[usize] {
+        self.pronunciations.first().map_or(&[], Vec::as_slice)
+    }
+
+    /// The fewest frames in which it can be sung.
+    fn least_frames(&self, units: &[Unit], grammar: &Grammar) -> usize {
+        let frames_of = |pronunciation: &Vec<usize>| {
+            let states =
+                pronunciation.iter().filter_map(|&unit| units.get(unit)).flat_map(|unit| &unit.states);
+            let mut frames = states.filter(|state| state.skip.is_none()).count();
+            if grammar.blank.is_some() {
+                frames += pronunciation.array_windows().filter(|[first, second]| first == second).count();
+            }
+            frames
+        };
+        self.pronunciations.iter().map(frames_of).min().unwrap_or(0)
+    }
 }
 
 /// A line of words.
@@ -25,11 +48,78 @@ pub struct ScriptLine {
     pub skip: Option<f32>,
 }
 
-/// The lines of a recording, in order.
+impl ScriptLine {
+    /// The number of units in the words that are not optional.
+    pub fn required_units(&self) -> usize {
+        self.required_words().map(|word| word.units().len()).sum()
+    }
+
+    fn required_words(&self) -> impl Iterator<Item = &ScriptWord> {
+        self.words.iter().filter(|word| !word.optional)
+    }
+
+    /// The fewest frames in which the words that are not optional can be sung.
+    pub fn least_frames(&self, units: &[Unit], grammar: &Grammar) -> usize {
+        if self.required_words().next().is_none() {
+            // Passing over a line takes a frame on each side of it.
+            return 2;
+        }
+        self.required_words().map(|word| word.least_frames(units, grammar)).sum()
+    }
+
+    /// The same line, with nothing that may be left out.
+    pub fn mandatory(mut self) -> Self {
+        self.skip = None;
+        for word in &mut self.words {
+            word.optional = false;
+        }
+        self
+    }
+
+    /// The line read backwards, unit by unit.
+    pub fn reversed(mut self) -> Self {
+        self.words.reverse();
+        for units in self.words.iter_mut().flat_map(|word| &mut word.pronunciations) {
+            units.reverse();
+        }
+        self
+    }
+}
+
+/// The lines of a recording, in order. Its words are numbered from 0 through all lines.
 #[derive(Debug, Clone, PartialEq, Default)]
+#[doc(alias = "transcript")]
 pub struct Script {
     /// The lines.
     pub lines: Vec<ScriptLine>,
+}
+
+impl Script {
+    /// The words of all lines.
+    pub fn words(&self) -> impl Iterator<Item = &ScriptWord> {
+        self.lines.iter().flat_map(|line| &line.words)
+    }
+
+    /// The numbers of each line's words.
+    pub fn line_words(&self) -> Vec<Range<usize>> {
+        let mut ranges = Vec::with_capacity(self.lines.len());
+        let mut first = 0;
+        for line in &self.lines {
+            ranges.push(first..first + line.words.len());
+            first += line.words.len();
+        }
+        ranges
+    }
+
+    /// The fewest frames in which every line can be sung.
+    pub fn least_frames(&self, units: &[Unit], grammar: &Grammar) -> usize {
+        self.lines.iter().map(|line| line.least_frames(units, grammar)).sum()
+    }
+
+    /// The script read backwards. It has the same sounds, lengths and repeats, so it shows what wrong words score.
+    pub fn reversed(&self) -> Self {
+        Self { lines: self.lines.iter().rev().cloned().map(ScriptLine::reversed).collect() }
+    }
 }
 
 /// A unit that may fill the time between words.
@@ -59,6 +149,4 @@ pub struct Grammar {
     pub between_lines: Vec<Filler>,
     /// The blank of a CTC model: optional between the units of a word, and required between equal ones.
     pub blank: Option<usize>,
-    /// Whether the first word must begin in the first frame.
-    pub starts_at_once: bool,
 }

@@ -1,8 +1,10 @@
 //! The graph searches against the textbook recursion, which has none of their shortcuts.
 
+use approx::assert_abs_diff_eq;
 use ndarray::{Array1, Array2};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
+use super::graph::Jump;
 use crate::*;
 
 /// Ten phones, a pause, and a connected silence.
@@ -93,15 +95,67 @@ fn the_search_finds_the_best_path_or_says_there_is_none() {
                         < 1e-2,
                     "seed {seed}"
                 );
-                assert!(
-                    graph.search(&scores, Search { reach: Some(2), progress: None }).unwrap().score
-                        <= best + 1e-2
-                );
+                let narrow = graph.search(&scores, Search { reach: Some(2), ..Search::default() }).unwrap();
+                assert!(narrow.score <= best + 1e-2);
             }
             Err(error) => assert_eq!((error, best), (Error::NoPath(scores.nrows()), f64::NEG_INFINITY)),
         }
     }
     assert!(outcomes.iter().all(|&count| count >= 10), "{outcomes:?}");
+}
+
+/// The score of a path by the textbook recursion.
+fn score_of(graph: &Graph, scores: &Array2<f32>, path: &Path) -> f64 {
+    naive(graph, scores, f64::max, |frame, state| path.states[frame] == state)
+}
+
+#[test]
+fn detours_equal_arcs_between_all_gaps() {
+    let mut shortcuts = 0;
+    for seed in 0..40 {
+        let (graph, scores) = random_case(seed, 2 + seed as usize % 20, 200);
+        let costs: Vec<f32> = (0..graph.gap_states.len()).map(|gap| 0.2 * (gap % 3) as f32).collect();
+        let detours = Detours::new(costs, seed % 2 == 0);
+        let mut spelled_out = graph.clone();
+        for (from, source) in graph.gap_states.iter().enumerate() {
+            for (to, target) in
+                graph.gap_states.iter().enumerate().filter(|(to, _)| detours.may_return || *to > from)
+            {
+                let weight = -detours.costs[from] - detours.costs[to];
+                spelled_out.jumps.push(Jump { from: source.end as u32 - 1, to: target.start as u32, weight });
+            }
+        }
+        let path = graph.search(&scores, Search { detours: Some(&detours), ..Search::default() }).unwrap();
+        assert_abs_diff_eq!(path.score, naive(&spelled_out, &scores, f64::max, |_, _| true), epsilon = 1e-2);
+        assert_abs_diff_eq!(path.score, score_of(&spelled_out, &scores, &path), epsilon = 1e-2);
+        shortcuts += usize::from(score_of(&graph, &scores, &path).is_infinite());
+    }
+    assert!(shortcuts >= 20, "only {shortcuts} paths took a detour");
+}
+
+#[test]
+fn anchors_fix_an_edge_or_draw_it_at_a_bounded_cost() {
+    for seed in 0..20 {
+        let (graph, scores) = random_case(seed, 6, 150);
+        let word = graph.word_states().len() / 2;
+        let state = graph.word_states()[word].start;
+        let search = |anchor: Anchor| {
+            graph.search(&scores, Search { anchors: &[anchor], ..Search::default() }).unwrap()
+        };
+        let edge = |path: &Path| path.states.iter().position(|&other| other >= state).unwrap();
+
+        let fixed = search(Anchor::fixed(word, Edge::Start, 60));
+        let best = naive(&graph, &scores, f64::max, |frame, other| (frame >= 60) == (other >= state));
+        assert_eq!(edge(&fixed), 60);
+        assert_abs_diff_eq!(fixed.score, best, epsilon = 1e-2);
+
+        let soft = search(Anchor::soft(word, Edge::Start, 58..=62, 0.1, 20));
+        let miss = edge(&soft).abs_diff(60).saturating_sub(2).min(20);
+        assert_abs_diff_eq!(soft.score, score_of(&graph, &scores, &soft) - 0.1 * miss as f64, epsilon = 1e-2);
+        assert!(
+            soft.score >= fixed.score - 1e-2 && soft.score >= graph.best_path(&scores).unwrap().score - 2.01
+        );
+    }
 }
 
 #[test]
@@ -124,8 +178,15 @@ fn occupancy_sums_over_all_paths() {
                 .exp()
         };
         assert!((occupancy.stays[state] - (0..69).map(twice).sum::<f64>()).abs() < 1e-2);
-        let near = graph.occupancy_near(&scores, &path, 0).unwrap();
-        assert!(path.score - 1e-3 <= near.log_likelihood && near.log_likelihood <= total + 1e-3);
+
+        let near = graph.posterior_near(&scores, 1.0, &[], &vec![0; 70], graph.states()).unwrap().unwrap();
+        for (frame, (_, exact)) in occupancy.frames().enumerate() {
+            assert_abs_diff_eq!(
+                near.reached(state, frame),
+                exact[state..].iter().sum::<f32>(),
+                epsilon = 2e-3
+            );
+        }
     }
 }
 
@@ -146,7 +207,7 @@ fn a_ctc_blank_must_part_equal_units() {
 fn bad_scores_and_cancelling_are_errors() {
     let (graph, mut scores) = random_case(1, 2, 100);
     assert_eq!(
-        graph.search(&scores, Search { reach: None, progress: Some(&|done| done < 0.5) }),
+        graph.search(&scores, Search { progress: Some(&|done| done < 0.5), ..Search::default() }),
         Err(Error::Cancelled)
     );
     assert_eq!(graph.best_path(&Array2::<f32>::zeros((9, 2))), Err(Error::Columns { needed: 12, found: 2 }));

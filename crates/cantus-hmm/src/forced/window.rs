@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use cantus_math::{Real, log_add, vectorised};
+use cantus_math::vectorised;
 
-use super::graph::Jump;
-use crate::Graph;
+use super::graph::{Graph, Jump};
+use crate::unit::IMPOSSIBLE;
 
-/// Scores for a range of states; all others are minus infinity.
+/// Log scores for a range of states; all others are minus infinity.
 #[derive(Debug, Clone)]
-pub struct Scores {
+pub(super) struct Scores {
     pub first: usize,
     pub values: Vec<f32>,
 }
@@ -20,39 +20,50 @@ impl Scores {
     }
 
     pub fn get(&self, state: usize) -> f32 {
-        self.values.get(state.wrapping_sub(self.first)).copied().unwrap_or(f32::NEG_INFINITY)
+        self.values.get(state.wrapping_sub(self.first)).copied().unwrap_or(IMPOSSIBLE)
     }
 
     pub fn over(&self, states: Range<usize>) -> Vec<f32> {
         states.map(|state| self.get(state)).collect()
     }
+}
 
-    /// Subtracts the best score and returns it, so that `f32` keeps its precision over hours of frames.
-    pub fn lower_to_zero(&mut self) -> f32 {
-        let peak = cantus_math::max(&self.values);
-        if peak.is_finite() {
-            vectorised!(self.values.iter_mut().for_each(|value| *value -= peak));
+/// Subtracts the best score and returns it, so that `f32` keeps its precision over hours of frames.
+pub(super) fn lower_to_zero(scores: &mut [f32]) -> f32 {
+    let peak = cantus_math::max(scores);
+    if peak.is_finite() {
+        vectorised! {
+            for score in scores.iter_mut() {
+                *score -= peak;
+            }
         }
-        peak
     }
+    peak
+}
+
+/// Unlike `f32::max`, this is one vector instruction, because it does not care for NaN.
+#[inline(always)]
+fn larger(first: f32, second: f32) -> f32 {
+    if first > second { first } else { second }
 }
 
 /// A range of states, numbered from 0, with the arcs among them.
-pub struct Window<'a> {
+pub(super) struct Window<'a> {
     pub states: Range<usize>,
-    columns: &'a [u32],
+    pub columns: &'a [u32],
     pub stay: &'a [f32],
-    step: &'a [f32],
-    leap: &'a [f32],
-    jumps: Vec<Jump>,
+    pub step: &'a [f32],
+    pub leap: &'a [f32],
+    /// Sorted by target.
+    pub jumps: Vec<Jump>,
 }
 
 impl<'a> Window<'a> {
     pub fn new(graph: &'a Graph, states: Range<usize>) -> Self {
-        let [low, high] = [states.start, states.end]
-            .map(|bound| graph.jumps.partition_point(|jump| (jump.to as usize) < bound));
+        let first_jump_to = |state: usize| graph.jumps.partition_point(|jump| (jump.to as usize) < state);
+        let arriving = &graph.jumps[first_jump_to(states.start)..first_jump_to(states.end)];
+        let inside = arriving.iter().filter(|jump| states.contains(&(jump.from as usize)));
         let first = states.start as u32;
-        let inside = graph.jumps[low..high].iter().filter(|jump| states.contains(&(jump.from as usize)));
         Self {
             jumps: inside
                 .map(|jump| Jump { from: jump.from - first, to: jump.to - first, ..*jump })
@@ -65,21 +76,31 @@ impl<'a> Window<'a> {
         }
     }
 
+    /// Adds to each state's score that of its column.
     pub fn add_frame(&self, scores: &mut [f32], row: &[f32]) {
-        scores.iter_mut().zip(self.columns).for_each(|(score, &column)| *score += row[column as usize]);
+        let Some(last) = row.len().checked_sub(1) else { return };
+        // Every column is in the row. Saying so with `min` removes the branch, so that the loop vectorises.
+        let last = u32::try_from(last).unwrap_or(u32::MAX);
+        vectorised! {
+            for (score, &column) in scores.iter_mut().zip(self.columns) {
+                *score += row[column.min(last) as usize];
+            }
+        }
     }
 
     /// The best score with which each state can be entered.
     pub fn best_arrivals(&self, before: &[f32], after: &mut [f32]) {
-        let larger = |a: f32, b: f32| if a > b { a } else { b };
         after[0] = before[0] + self.stay[0];
-        if before.len() > 1 {
+        if let Some(count) = before.len().checked_sub(2) {
             after[1] = larger(before[1] + self.stay[1], before[0] + self.step[1]);
-            let staying = before[2..].iter().zip(&self.stay[2..]);
-            let moving = before[1..].iter().zip(&self.step[2..]).zip(before.iter().zip(&self.leap[2..]));
+            // Slices of one known length let the compiler drop the bounds checks.
+            let [stay, step, leap] = [self.stay, self.step, self.leap].map(|weights| &weights[2..][..count]);
+            let [same, one_back, two_back] = [2, 1, 0].map(|first| &before[first..][..count]);
+            let after = &mut after[2..][..count];
             vectorised! {
-                for (out, ((same, stay), ((near, step), (far, leap)))) in after[2..].iter_mut().zip(staying.zip(moving)) {
-                    *out = larger(same + stay, larger(near + step, far + leap));
+                for (state, after) in after.iter_mut().enumerate() {
+                    let moving = larger(one_back[state] + step[state], two_back[state] + leap[state]);
+                    *after = larger(same[state] + stay[state], moving);
                 }
             }
         }
@@ -89,54 +110,24 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// The state from which the best arrival at `state` came.
-    pub fn best_source(&self, before: &[f32], state: usize) -> usize {
+    /// The source and score of the best arrival at `state`.
+    pub fn best_arrival(&self, before: &[f32], state: usize) -> (usize, f32) {
+        let mut best = (state, before[state] + self.stay[state]);
+        let mut consider = |source: usize, weight: f32| {
+            if before[source] + weight > best.1 {
+                best = (source, before[source] + weight);
+            }
+        };
+        if state >= 1 {
+            consider(state - 1, self.step[state]);
+        }
+        if state >= 2 {
+            consider(state - 2, self.leap[state]);
+        }
         let first_jump = self.jumps.partition_point(|jump| (jump.to as usize) < state);
-        let jumps = self.jumps[first_jump..].iter().take_while(|jump| jump.to as usize == state);
-        let arcs = [(state, self.stay[state])]
-            .into_iter()
-            .chain(state.checked_sub(1).map(|left| (left, self.step[state])));
-        let arcs = arcs.chain(state.checked_sub(2).map(|left| (left, self.leap[state])));
-        let arcs = arcs.chain(jumps.map(|jump| (jump.from as usize, jump.weight)));
-        let scored = arcs.map(|(from, weight)| (from, before[from] + weight));
-        scored.fold((state, f32::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
-    }
-
-    /// The log of the summed weights of all arcs into each state, or out of it if `backwards`.
-    pub fn sum_arcs(&self, known: &[f32], backwards: bool, scratch: &mut Vec<f32>) -> Vec<f32> {
-        let mut sums: Vec<f32> = known.iter().zip(self.stay).map(|(score, stay)| score + stay).collect();
-        for (distance, weights) in
-            [(1, self.step), (2, self.leap)].into_iter().filter(|(distance, _)| *distance < known.len())
-        {
-            let (targets, sources) = if backwards {
-                (&mut sums[..known.len() - distance], &known[distance..])
-            } else {
-                (&mut sums[distance..], known)
-            };
-            log_add_arcs(targets, sources, &weights[distance..], scratch);
+        for jump in self.jumps[first_jump..].iter().take_while(|jump| jump.to as usize == state) {
+            consider(jump.from as usize, jump.weight);
         }
-        for jump in &self.jumps {
-            let (source, target) = if backwards { (jump.to, jump.from) } else { (jump.from, jump.to) };
-            sums[target as usize] = log_add(sums[target as usize], known[source as usize] + jump.weight);
-        }
-        sums
+        best
     }
-}
-
-/// Sets each sum to `ln(exp(sum) + exp(source + weight))`.
-fn log_add_arcs(sums: &mut [f32], sources: &[f32], weights: &[f32], ratios: &mut Vec<f32>) {
-    ratios.resize(sums.len(), 0.0);
-    vectorised! {
-        for ((sum, ratio), (source, weight)) in sums.iter_mut().zip(&mut *ratios).zip(sources.iter().zip(weights)) {
-            let arriving = source + weight;
-            let difference = -(arriving - *sum).abs();
-            // Also catches the NaN between two minus infinities.
-            *ratio = if difference > -30.0 { difference } else { -30.0 };
-            *sum = if arriving > *sum { arriving } else { *sum };
-        }
-        f32::exp_in_place(ratios);
-        ratios.iter_mut().for_each(|ratio| *ratio += 1.0);
-        f32::ln_in_place(ratios);
-    }
-    cantus_math::add_scaled(sums, 1.0, ratios);
 }

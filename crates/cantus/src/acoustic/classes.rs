@@ -249,6 +249,11 @@ impl Classes {
         self.0.acoustic_scale
     }
 
+    /// For each class, what turns its unscaled score into a log posterior.
+    pub fn log_priors(&self) -> &[f32] {
+        &self.0.log_priors
+    }
+
     /// A model's scores as a search takes them: frames by classes, relative to each frame's best, and scaled.
     pub(crate) fn normalise(&self, scores: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
         let labels = self.0.pooling.as_ref().map_or(self.labels().len(), |pooling| pooling.columns);

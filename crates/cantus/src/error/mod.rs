@@ -6,7 +6,7 @@ mod training;
 use std::path::{Path, PathBuf};
 
 pub use self::acoustic::AcousticError;
-pub use self::alignment::AlignmentError;
+pub use self::alignment::{AlignmentError, PinProblem};
 pub use self::recognition::RecognitionError;
 pub use self::training::TrainingError;
 

@@ -40,8 +40,8 @@ fn make_folder(results: &Path) -> Result<()> {
 pub fn align_all(job: &Job) -> Result<()> {
     let arguments = job.arguments;
     ensure!(
-        arguments.pins.is_empty() && arguments.media.is_none(),
-        "--pin and --media are for a single song; leave them out for a folder"
+        arguments.pins.is_empty() && arguments.pin_file.is_none() && arguments.media.is_none(),
+        "--pin, --pins and --media are for a single song; leave them out for a folder"
     );
     let folder = arguments.audio.as_path();
     let album = Album::open(folder, arguments.lyrics.as_deref().unwrap_or(folder))?;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use cantus::acoustic::AcousticModel;
 use cantus::lyrics::Dictionary;
-use cantus::{Aligner, Analysis, Format, Language, Listener, Method, Pin, Separator};
+use cantus::{Aligner, Analysis, Format, Language, Listener, Method, Pins, Separator};
 use cantus_examples::{AudioFile, Common, TimedOutput};
 use cantus_examples::{
     alignment_warning, deliver, note, protect_inputs, read_lyrics, read_text_with, timed_format,
@@ -39,9 +39,16 @@ struct Arguments {
     /// Your own pronunciations: on each line a word and its ARPAbet phones
     #[arg(long, value_name = "FILE")]
     dictionary: Option<PathBuf>,
-    /// Fix when a line or a word of the result begins, counted from 1: 12=1:03.5 or 12.3=64.2; may be repeated
-    #[arg(long = "pin", value_name = "LINE[.WORD]=TIME")]
-    pins: Vec<Pin>,
+    /// Fix when a line or a word of the result begins or ends, counted from 1: 12=1:03.5, 12.3=64.2 or 12=63.5..67;
+    /// may be repeated
+    #[arg(long = "pin", value_name = "LINE[.WORD]=START[..END]")]
+    pins: Vec<Pins>,
+    /// A file with such a pin on each line
+    #[arg(long = "pins", value_name = "FILE")]
+    pin_file: Option<PathBuf>,
+    /// Never repeat or reorder lines, even if the song does
+    #[arg(long)]
+    as_written: bool,
     /// Listen to the voice as this method separates it: neural, nmf, sinusoidal or azimuth
     #[arg(long, value_name = "METHOD")]
     separate: Option<String>,
@@ -60,6 +67,7 @@ struct Job<'a> {
     listener: Listener,
     language: Option<Language>,
     dictionary: Dictionary,
+    pins: Pins,
     format: Format,
 }
 
@@ -78,13 +86,20 @@ impl<'a> Job<'a> {
             Some(path) => read_text_with(path, |path| cantus::read_dictionary(path))?,
             None => Dictionary::default(),
         };
-        Ok(Self { arguments, listener, language, dictionary, format })
+        let mut pins = match &arguments.pin_file {
+            Some(path) => read_text_with(path, |path| Pins::read(path))?,
+            None => Pins::default(),
+        };
+        for pin in &arguments.pins {
+            pins.append(pin.clone());
+        }
+        Ok(Self { arguments, listener, language, dictionary, pins, format })
     }
 
     /// Aligns one song and delivers the result. Returns a warning if there is one.
     fn song(&self, audio_path: &Path, lyrics_path: &Path, output: Option<&Path>) -> Result<Option<String>> {
-        let Arguments { model, dictionary, pins, media, .. } = self.arguments;
-        let optional_inputs = dictionary.iter().chain(media).map(PathBuf::as_path);
+        let Arguments { model, dictionary, pin_file, media, .. } = self.arguments;
+        let optional_inputs = dictionary.iter().chain(pin_file).chain(media).map(PathBuf::as_path);
         let inputs: Vec<&Path> =
             [audio_path, lyrics_path, model].into_iter().chain(optional_inputs).collect();
         protect_inputs(&[output], &inputs)?;
@@ -92,11 +107,12 @@ impl<'a> Job<'a> {
         let audio = AudioFile::open(audio_path)?;
         let lyrics = read_lyrics(lyrics_path)?;
         let language = self.language.map_or_else(|| cantus::language_of(&lyrics), Ok)?;
-        let aligner =
-            Aligner::with_model(self.listener.clone(), language)?.with_dictionary(self.dictionary.clone());
+        let aligner = Aligner::with_model(self.listener.clone(), language)?
+            .with_dictionary(self.dictionary.clone())
+            .with_inference(!self.arguments.as_written);
         let separator =
             (self.format == Format::UltraStar).then(|| Separator::new(Method::default())).transpose()?;
-        let mut analysis = Analysis::new().with_pinned_lyrics(&aligner, &lyrics, pins);
+        let mut analysis = Analysis::new().with_pinned_lyrics(&aligner, &lyrics, &self.pins);
         if let Some(separator) = &separator {
             analysis = analysis.with_melody(separator);
         }
