@@ -26,4 +26,3 @@ pub use scores::FrameScores;
 pub use spot::{Hit, Spotter};
 pub use trigram::UnitTrigram;
 pub use unit::{Arrival, State, Unit};
-

@@ -77,12 +77,6 @@ impl Network {
         self.layers.iter().map(|layer| layer.shape().receptive_field()).sum()
     }
 
-    /// The former name of [`Network::receptive_field`].
-    #[deprecated(note = "use `receptive_field`")]
-    pub fn reach(&self) -> usize {
-        self.receptive_field()
-    }
-
     /// An output frame for each input frame. Each layer sees zeros beyond the ends.
     ///
     /// # Errors

@@ -1,11 +1,12 @@
+//! Reads a user's text files, and names them in any error.
+
 use std::path::Path;
 
 use cantus_lyrics::{Dictionary, Lyrics, MAX_TEXT_BYTES, decode_text};
 
-use crate::{Error, Stored};
+use crate::Error;
 
-/// Hands `parse` a file's bytes, and names the file in any error. At most one byte past `limit` is read, so
-/// that a huge file is refused quickly.
+/// Hands `parse` a file's bytes, of which there may be up to `limit`.
 pub(crate) fn read_with<T>(
     path: &Path,
     limit: usize,
@@ -16,31 +17,22 @@ pub(crate) fn read_with<T>(
 }
 
 /// Reads a file of lyrics, as [`Lyrics::from_bytes`] does.
+///
+/// # Errors
+///
+/// [`Error::File`] if it cannot be read, has more than 16 MB, is not text or holds no words.
 pub fn read_lyrics(path: impl AsRef<Path>) -> Result<Lyrics, Error> {
     read_with(path.as_ref(), MAX_TEXT_BYTES, |bytes| Ok(Lyrics::from_bytes(bytes)?))
 }
 
 /// Reads a pronouncing dictionary in the format of [`Dictionary::parse`].
+///
+/// # Errors
+///
+/// [`Error::File`] if it cannot be read, has more than 16 MB, is not text or has a malformed line.
 pub fn read_dictionary(path: impl AsRef<Path>) -> Result<Dictionary, Error> {
     read_with(path.as_ref(), MAX_TEXT_BYTES, |bytes| {
-        Ok(Dictionary::parse(&decode_text(bytes, MAX_TEXT_BYTES)?)?)
-    })
-}
-
-/// Hands `work` a text file of up to 1 GB, and names the file in any error.
-pub fn with_corpus<T>(
-    path: impl AsRef<Path>,
-    work: impl Fn(&str) -> Result<T, cantus_lm::Error>,
-) -> Result<T, Error> {
-    read_with(path.as_ref(), cantus_lm::MAX_BYTES, |bytes| {
-        Ok(work(&decode_text(bytes, cantus_lm::MAX_BYTES)?)?)
-    })
-}
-
-/// Reads a language model from an ARPA file, or from one that [`Stored::save`] wrote.
-pub fn read_ngrams(path: impl AsRef<Path>) -> Result<cantus_lm::Model, Error> {
-    read_with(path.as_ref(), cantus_lm::MAX_BYTES, |bytes| match bytes.starts_with(cantus_store::MAGIC) {
-        true => Ok(cantus_lm::Model::from_bytes(bytes)?),
-        false => Ok(cantus_lm::Model::from_arpa(&decode_text(bytes, cantus_lm::MAX_BYTES)?)?),
+        let text = decode_text(bytes, MAX_TEXT_BYTES)?;
+        Ok(Dictionary::parse(&text)?)
     })
 }

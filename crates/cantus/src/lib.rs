@@ -28,9 +28,9 @@ mod separator;
 mod shipped;
 #[cfg(feature = "singer")]
 pub mod singer;
+mod training;
 #[cfg(feature = "transcribe")]
 pub mod transcribe;
-mod training;
 mod vad;
 
 pub use cantus_audio::{self as audio, Audio};
@@ -43,18 +43,18 @@ pub use self::align::*;
 pub use self::analysis::{Analysis, Findings};
 pub use self::detect::Detector;
 pub use self::error::{AcousticError, AlignmentError, Error, RecognitionError, TrainingError};
-pub use self::files::{read_dictionary, read_lyrics, read_ngrams, with_corpus};
+pub use self::files::{read_dictionary, read_lyrics};
 pub use self::input::Input;
-pub use self::listen::{Excerpt, Heard, Listener};
+pub use self::listen::{Heard, Listener};
 pub use self::progress::ProgressCallback;
 pub use self::ranking::{Candidate, Plausibility, Ranking};
 pub use self::recording::Recording;
 #[cfg(feature = "separate")]
 pub use self::separator::{Method, Separator, Stems, solo_melody};
-#[cfg(all(feature = "models", feature = "separate"))]
-pub use self::shipped::voice_model;
+#[cfg(all(feature = "models", any(feature = "language", feature = "transcribe")))]
+pub use self::shipped::phone_model;
 #[cfg(all(feature = "models", feature = "transcribe"))]
-pub use self::shipped::{phone_model, word_model};
+pub use self::shipped::word_model;
 #[cfg(feature = "transcribe")]
 pub use self::transcribe::Transcriber;
 pub use cantus_audio::MAX_HOURS;

@@ -1,50 +1,78 @@
-//! The models that are compiled in.
+//! The models that are compiled in, and the pipelines that use them.
+//!
+//! A constructor here fails only if the compiled-in bytes are damaged, with [`Error::Store`].
 
 use std::sync::OnceLock;
 
+use crate::acoustic::AcousticModel;
 use crate::{Detector, Error, Listener, Stored};
 
-#[cfg(any(feature = "align", feature = "transcribe"))]
-impl crate::acoustic::AcousticModel {
+/// A shipped model is loaded once, so that all pipelines share it and an analysis runs it once.
+fn once<T: Clone>(
+    cell: &OnceLock<T>,
+    load: impl FnOnce() -> Result<T, cantus_store::Error>,
+) -> Result<T, Error> {
+    if let Some(loaded) = cell.get() {
+        return Ok(loaded.clone());
+    }
+    let loaded = load()?;
+    Ok(cell.get_or_init(|| loaded).clone())
+}
+
+impl AcousticModel {
     /// The aligner's network, which knows four languages.
+    #[cfg(any(feature = "align", feature = "transcribe"))]
     pub fn neural() -> Result<Self, Error> {
-        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
         once(&LOADED, || Self::from_bytes(cantus_models::align::NEURAL))
     }
 
     /// The transcriber's network, for English.
     #[cfg(feature = "transcribe")]
     pub fn recogniser() -> Result<Self, Error> {
-        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
         once(&LOADED, || Self::from_bytes(cantus_models::transcribe::RECOGNISER))
     }
 
     /// The language identifier's network, which recognises the phones of four languages.
-    #[cfg(feature = "transcribe")]
+    #[cfg(any(feature = "language", feature = "transcribe"))]
     pub fn multilingual() -> Result<Self, Error> {
-        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
         once(&LOADED, || Self::from_bytes(cantus_models::language::NETWORK))
     }
 
     /// The shipped Gaussian mixtures.
+    #[cfg(any(feature = "align", feature = "transcribe"))]
     pub fn gmm() -> Result<Self, Error> {
-        static LOADED: OnceLock<crate::acoustic::AcousticModel> = OnceLock::new();
+        static LOADED: OnceLock<AcousticModel> = OnceLock::new();
         once(&LOADED, || Self::from_bytes(cantus_models::align::GMM))
     }
 
     /// `neural`, `recogniser`, `multilingual`, `gmm`, or the path of a model file.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if it names no model of the features that are on, and no file of an acoustic model.
     pub fn named(name: impl AsRef<std::path::Path>) -> Result<Self, Error> {
-        match name.as_ref().to_str() {
-            Some("neural") => Self::neural(),
+        let path = name.as_ref();
+        let shipped: &[(&str, Loader)] = &[
+            #[cfg(any(feature = "align", feature = "transcribe"))]
+            ("neural", Self::neural),
             #[cfg(feature = "transcribe")]
-            Some("recogniser") => Self::recogniser(),
-            #[cfg(feature = "transcribe")]
-            Some("multilingual") => Self::multilingual(),
-            Some("gmm") => Self::gmm(),
-            _ => Ok(Self::load(name)?),
+            ("recogniser", Self::recogniser),
+            #[cfg(any(feature = "language", feature = "transcribe"))]
+            ("multilingual", Self::multilingual),
+            #[cfg(any(feature = "align", feature = "transcribe"))]
+            ("gmm", Self::gmm),
+        ];
+        match shipped.iter().find(|(name, _)| path.as_os_str() == *name) {
+            Some((_, load)) => load(),
+            None => Ok(Self::load(path)?),
         }
     }
 }
+
+type Loader = fn() -> Result<AcousticModel, Error>;
 
 impl Detector {
     /// The shipped network.
@@ -67,28 +95,12 @@ impl Listener {
     }
 }
 
-/// A shipped model is loaded once, so that all pipelines share it and an analysis runs it once.
-fn once<T: Clone>(
-    cell: &OnceLock<T>,
-    load: impl FnOnce() -> Result<T, cantus_store::Error>,
-) -> Result<T, Error> {
-    if let Some(loaded) = cell.get() {
-        return Ok(loaded.clone());
-    }
-    let loaded = load()?;
-    Ok(cell.get_or_init(|| loaded).clone())
-}
-
-#[cfg(feature = "transcribe")]
-fn of_language<T: Stored>(files: &[(&str, &[u8])], language: crate::Language) -> Result<T, Error> {
-    let file = files.iter().find(|(code, _)| *code == language.code());
-    Ok(T::from_bytes(file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?.1)?)
-}
-
 /// The shipped n-gram model of a language's phones.
-#[cfg(feature = "transcribe")]
+#[cfg(any(feature = "language", feature = "transcribe"))]
 pub fn phone_model(language: crate::Language) -> Result<cantus_lm::Model, Error> {
-    of_language(&cantus_models::language::PHONES, language)
+    let file = cantus_models::language::PHONES.iter().find(|(code, _)| *code == language.code());
+    let (_, bytes) = file.ok_or_else(|| cantus_lyrics::Error::Language(language.code().into()))?;
+    Ok(cantus_lm::Model::from_bytes(bytes)?)
 }
 
 /// The shipped trigram model of English lyrics.
@@ -97,17 +109,11 @@ pub fn word_model() -> Result<cantus_lm::Model, Error> {
     Ok(cantus_lm::Model::from_bytes(cantus_models::words::ENGLISH)?)
 }
 
-/// The shipped model of melody tracking and separation.
-#[cfg(feature = "separate")]
-pub fn voice_model() -> Result<cantus_separate::VoiceModel, Error> {
-    Ok(cantus_separate::VoiceModel::shipped()?)
-}
-
 #[cfg(feature = "align")]
 impl crate::Aligner {
     /// An aligner with the default model.
     pub fn new(language: crate::Language) -> Result<Self, Error> {
-        Self::with_model(crate::acoustic::AcousticModel::neural()?, language)
+        Self::with_model(AcousticModel::neural()?, language)
     }
 
     /// An aligner with any model or listener, and the shipped lexicon.
@@ -151,10 +157,7 @@ impl crate::language::Languages {
 impl crate::language::LanguageIdentifier {
     /// With the shipped models and languages.
     pub fn new() -> Result<Self, Error> {
-        Self::from_parts(
-            Listener::new(crate::acoustic::AcousticModel::multilingual()?)?,
-            crate::language::Languages::new()?,
-        )
+        Self::from_parts(Listener::new(AcousticModel::multilingual()?)?, crate::language::Languages::new()?)
     }
 }
 
@@ -163,7 +166,7 @@ impl crate::Transcriber {
     /// Recognises English words with the shipped models.
     pub fn new() -> Result<Self, Error> {
         Self::of_words(
-            Listener::for_recognition(crate::acoustic::AcousticModel::recogniser()?)?,
+            Listener::for_recognition(AcousticModel::recogniser()?)?,
             word_model()?,
             &crate::pronouncer(crate::Language::English)?,
         )
@@ -175,7 +178,7 @@ impl crate::search::Searcher {
     /// With the shipped models.
     pub fn new() -> Result<Self, Error> {
         Self::from_parts(
-            Listener::for_recognition(crate::acoustic::AcousticModel::recogniser()?)?,
+            Listener::for_recognition(AcousticModel::recogniser()?)?,
             phone_model(crate::Language::English)?,
         )
     }

@@ -35,9 +35,9 @@ fn a_detector_learns_own_features_and_refuses_audio() {
     let labels = detector.detect_features(test.view()).unwrap().to_labels();
     assert_eq!(labels, "0.000\t1.000\tinstrumental\n1.000\t2.500\tvocal\n2.500\t5.000\tinstrumental\n");
     assert_eq!(detector.detect_features(Array2::zeros((0, 3)).view()).unwrap(), Segments::default());
-    assert!(matches!(detector.detect(&silence()), Err(Error::Learning(TrainingError::NeedsFeatures))));
+    assert!(matches!(detector.detect(&silence()), Err(Error::Training(TrainingError::NeedsFeatures))));
     let shipped = Detector::new().unwrap().detect_features(test.view());
-    assert!(matches!(shipped, Err(Error::Learning(TrainingError::NeedsAudio))));
+    assert!(matches!(shipped, Err(Error::Training(TrainingError::NeedsAudio))));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn every_singer_model_learns_own_features_and_refuses_strangers() {
             assert_eq!(singers.identify(&voice(centre, 3)).unwrap().label(), expected, "{classifier:?}");
         }
         let extracted = TimbreExtractor::new().unwrap().timbre(&silence(), singers.preparation()).unwrap();
-        assert!(matches!(singers.identify(&extracted), Err(Error::Learning(TrainingError::NeedsFeatures))));
+        assert!(matches!(singers.identify(&extracted), Err(Error::Training(TrainingError::NeedsFeatures))));
     }
 }
 
@@ -95,7 +95,7 @@ fn another_networks_scores_are_refused() {
     let other = AcousticModel::load("tests/stored/network.1.acoustic").unwrap();
     let heard = Listener::from(other).listen(&silence()).unwrap();
     let refusal = LanguageIdentifier::new().unwrap().identify_heard(&heard);
-    assert!(matches!(refusal, Err(Error::Learning(TrainingError::UnsuitableScores { .. }))));
+    assert!(matches!(refusal, Err(Error::Training(TrainingError::UnsuitableScores { .. }))));
 }
 
 #[test]
@@ -105,6 +105,6 @@ fn unsuitable_scores_are_refused() {
     let identifier = LanguageIdentifier::new().unwrap();
     for heard in [letters, mixtures] {
         let refusal = identifier.identify_heard(&heard.unwrap());
-        assert!(matches!(refusal, Err(Error::Learning(TrainingError::UnsuitableScores { .. }))));
+        assert!(matches!(refusal, Err(Error::Training(TrainingError::UnsuitableScores { .. }))));
     }
 }

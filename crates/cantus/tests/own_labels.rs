@@ -32,7 +32,6 @@ fn a_wildcard_that_wins_every_frame_changes_nothing() {
         scores.slice_mut(s![.., ..28]).assign(&varied(28));
         let heard = Heard::from_ctc(scores.view(), FRAME, &labels, 0).unwrap();
         assert_eq!(heard.emissions().scores(), plain.emissions().scores());
-        assert_eq!(heard.garbage_scores(), plain.garbage_scores());
         assert_eq!(heard.voice_odds(), plain.voice_odds());
     }
 }
@@ -79,8 +78,7 @@ fn scores_of_any_stride_are_read_and_survive_being_stored() {
     assert_eq!(Heard::from_scores(by_columns.t(), FRAME, &labels, 0).unwrap().emissions(), heard.emissions());
 
     let stored = Heard::from_bytes(&heard.to_bytes().unwrap()).unwrap();
-    assert_eq!(stored.emissions(), heard.emissions());
-    assert_eq!(stored.garbage_scores(), heard.garbage_scores());
+    assert_eq!(stored, heard);
     let json = serde_json::to_string(heard.emissions()).unwrap();
     assert_eq!(serde_json::from_str::<Emissions>(&json).unwrap().scores(), heard.emissions().scores());
     assert!(serde_json::from_str::<Emissions>(&json.replace("\"pause\":39", "\"pause\":99")).is_err());

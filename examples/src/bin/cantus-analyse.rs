@@ -8,7 +8,9 @@ use cantus::language::LanguageIdentifier;
 use cantus::singer::{Singers, TimbreExtractor};
 use cantus::{Aligner, Analysis, Detector, Findings, Format, Language, Lyrics};
 use cantus_examples::{AudioFile, Common, StemFiles, StemOptions, TimedOutput};
-use cantus_examples::{alignment_warning, deliver, load, melody_rows, note, protect_inputs, read_lyrics};
+use cantus_examples::{
+    alignment_warning, deliver, load, melody_rows, note, protect_inputs, ranking_row, read_lyrics,
+};
 use clap::Parser;
 
 /// Finds a song's voice activity, language, melody, stems and timed lyrics in one pass.
@@ -177,10 +179,4 @@ fn analyse(arguments: &Arguments) -> Result<()> {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     arguments.common.run(|| analyse(&arguments))
-}
-
-fn ranking_row(path: &Path, ranking: &cantus::Ranking, _top: usize) -> String {
-    let score = ranking.0.first().map_or(0.0, |best| best.score);
-    let path = cantus_examples::path_cell(&path.to_string_lossy());
-    format!("{path}\t{}\t{score:.4}\n", cantus_examples::cell(ranking.label()))
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use cantus::acoustic::AcousticModel;
 use cantus::lyrics::Pronouncer;
-use cantus::{Format, Language, Listener, Method, Separator, Transcriber, read_dictionary, read_ngrams};
+use cantus::{Format, Language, Listener, Method, Separator, Transcriber, read_dictionary};
 use cantus_examples::{AudioFile, Common, Content};
 use cantus_examples::{check_extension, deliver, note, protect_inputs, read_lyrics, read_text_with};
 use clap::Parser;
@@ -141,7 +141,7 @@ impl Arguments {
             Transcriber::of_vocabulary(listener, &read_lyrics(path)?, &pronouncer)
                 .map_err(|error| error.in_file(path))
         } else if let Some(path) = &self.lm {
-            let model = read_text_with(path, read_ngrams)?;
+            let model = cantus::lm::Model::open(path)?;
             let built = if self.phones {
                 Transcriber::of_phones(listener, model)
             } else {

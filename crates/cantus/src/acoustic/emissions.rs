@@ -27,7 +27,7 @@ const FRAME_SECONDS: std::ops::RangeInclusive<f64> = 0.001..=1.0;
 /// assert_eq!(emissions.best_label(1), Some("o"));
 ///
 /// let cached = Emissions::from_bytes(&emissions.to_bytes()?)?;
-/// assert_eq!(Heard::new(cached)?.duration(), 0.04);
+/// assert_eq!(Heard::new(cached).duration(), 0.04);
 /// # Ok::<(), cantus::Error>(())
 /// ```
 #[doc(alias = "posteriorgram")]

@@ -48,7 +48,7 @@ pub enum Error {
     Alignment(#[from] AlignmentError),
     /// A detector, singers or languages cannot be learned or used.
     #[error(transparent)]
-    Learning(#[from] TrainingError),
+    Training(#[from] TrainingError),
     /// The singing cannot be recognised, or a model adapted to it.
     #[error(transparent)]
     Recognition(#[from] RecognitionError),
@@ -65,9 +65,6 @@ pub enum Error {
     /// The lyrics cannot be read or pronounced.
     #[error(transparent)]
     Lyrics(#[from] cantus_lyrics::Error),
-    /// A model file cannot be used.
-    #[error("{0}")]
-    Model(String),
     /// Azimuth separation was asked of audio without a stereo image.
     #[error("the azimuth method needs two channels that differ; use the neural or nmf method")]
     NotStereo,
@@ -77,20 +74,6 @@ pub enum Error {
         /// As it was given.
         name: String,
     },
-    /// A score matrix's labels, or predictions to be scored, cannot be used.
-    #[error("{0}")]
-    Labels(String),
-    /// A line of a list or of a label file cannot be used.
-    #[error("line {line}: {problem}")]
-    Line {
-        /// Counted from 1.
-        line: usize,
-        /// What is wrong, and how to mend it.
-        problem: String,
-    },
-    /// The recordings are not enough to train on.
-    #[error("{0}")]
-    Training(String),
     /// The caller cancelled.
     #[error("cancelled")]
     Cancelled,

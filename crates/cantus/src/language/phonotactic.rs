@@ -148,10 +148,10 @@ fn first_passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
 
 /// The log likelihood of the passages, summed over every sequence of phones and rests.
 fn forward(trigram: &UnitTrigram, heard: &Heard, passages: &[Range<usize>]) -> Result<f64, Error> {
-    let mut units: Vec<Unit> = heard.units()[..Phone::COUNT].to_vec();
-    units.push(heard.units()[heard.classes().rests()[0]].clone());
+    let mut units: Vec<Unit> = heard.classes().units()[..Phone::COUNT].to_vec();
+    units.push(heard.classes().units()[heard.classes().rests()[0]].clone());
     let each = parallel::map_stream(passages.iter().map(Ok), |frames| {
-        trigram.log_likelihood(&units, &heard.excerpt(frames.clone()))
+        trigram.log_likelihood(&units, &heard.emissions().scores().slice(ndarray::s![frames.clone(), ..]))
     })?;
     Ok(each.iter().sum())
 }

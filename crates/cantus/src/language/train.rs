@@ -83,7 +83,7 @@ impl LanguageIdentifier {
     ///
     /// # Errors
     ///
-    /// [`Error::Learning`] unless there are 2 to 500 languages with 2 s of voice each, none is called `none` or
+    /// [`Error::Training`] unless there are 2 to 500 languages with 2 s of voice each, none is called `none` or
     /// `unknown`, and cepstra are learned only from recordings. Errors of decoding name their file.
     pub fn train(&self, params: &LanguagesParams, examples: &[(Example, &str)]) -> Result<Languages, Error> {
         self.train_noting_damage(params, examples, |_, _| {})

@@ -4,5 +4,5 @@ mod heard;
 mod listener;
 mod passages;
 
-pub use self::heard::{Excerpt, Heard};
+pub use self::heard::Heard;
 pub use self::listener::Listener;

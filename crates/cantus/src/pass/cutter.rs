@@ -63,6 +63,7 @@ pub(super) struct Cutter<'a> {
     /// All channels at their own rate, if a stage needs them.
     native: Option<Queue>,
     downmix: Vec<f32>,
+    frames_decoded: usize,
     pieces_cut: usize,
     samples_cut: usize,
     share_read: f32,
@@ -85,6 +86,7 @@ impl<'a> Cutter<'a> {
             native: needs.native.then(|| Queue::new(layout, rate, NATIVE_CONTEXT_SECONDS * rate as usize)),
             input,
             downmix: Vec::new(),
+            frames_decoded: 0,
             pieces_cut: 0,
             samples_cut: 0,
             share_read: 0.0,
@@ -138,12 +140,19 @@ impl<'a> Cutter<'a> {
     fn read_block(&mut self) -> Result<(), cantus_audio::Error> {
         let Some(mut resampler) = self.resampler.take() else { return Ok(()) };
         let layout = self.input.layout();
+        let rate = self.input.rate();
         let Some(block) = self.input.decoder.next_block()? else {
             return resampler.finish(&mut self.resampled.samples);
         };
         if !block.len().is_multiple_of(layout.channels()) {
             return Err(cantus_audio::Error::PartialFrame(layout.channels()));
         }
+        if !cantus_math::all_finite(block) {
+            let finite_samples = block.iter().take_while(|sample| sample.is_finite()).count();
+            let frame = self.frames_decoded + finite_samples / layout.channels();
+            return Err(cantus_audio::Error::NotFinite { seconds: frame as f64 / f64::from(rate) });
+        }
+        self.frames_decoded += block.len() / layout.channels();
         if let Some(native) = &mut self.native {
             native.samples.extend_from_slice(block);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cantus_hmm::Unit;
+use cantus_hmm::{PhoneLoop, Unit};
 use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
@@ -41,10 +41,15 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(heard: &Heard, passages: &[Range<usize>], weights: &SearchWeights) -> Self {
+    pub fn new(
+        heard: &Heard,
+        passages: &[Range<usize>],
+        weights: &SearchWeights,
+    ) -> Result<Self, crate::Error> {
         let classes = heard.classes();
         let heard_scores = heard.emissions().scores();
         let frame_seconds = heard.emissions().frame_seconds() as f32;
+        let phone_loop = PhoneLoop::new(classes.units(), PhoneLoop::ENTRY)?.gains(&heard_scores)?;
         let pause_column = classes.labels().len();
         let frames: Vec<usize> = passages.iter().cloned().flatten().collect();
 
@@ -53,7 +58,7 @@ impl Evidence {
         for (mut out, &frame) in scores.rows_mut().into_iter().zip(&frames) {
             let row = heard_scores.row(frame);
             let rest = classes.rest_classes().map(|class| row[class]).fold(f32::MIN, f32::max);
-            let free_phones = heard.garbage_scores()[frame] - weights.bonus_per_second * frame_seconds;
+            let free_phones = phone_loop[frame] - weights.bonus_per_second * frame_seconds;
             out.slice_mut(s![..pause_column]).assign(&row);
             out[pause_column] = rest;
             out -= rest.max(free_phones);
@@ -70,6 +75,6 @@ impl Evidence {
                 *unit = Unit::ctc(unit.states[0].column, pause_column);
             }
         }
-        Self { scores, pause_column, units, sung_seconds }
+        Ok(Self { scores, pause_column, units, sung_seconds })
     }
 }

@@ -113,7 +113,7 @@ impl Searcher {
             self.decoder.decode(heard, &passages, self.beam, progress.part(0.0..DECODING_SHARE), read)?;
         progress.report(DECODING_SHARE)?;
 
-        let evidence = Evidence::new(heard, &passages, &self.weights);
+        let evidence = Evidence::new(heard, &passages, &self.weights)?;
         let query = Query {
             trigrams: self.background.weights(arcs.iter().flatten()),
             scores: evidence.scores,

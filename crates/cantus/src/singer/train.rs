@@ -38,7 +38,7 @@ impl SingersParams {
     ///
     /// # Errors
     ///
-    /// [`Error::Learning`] unless there are two singers with 2 s of voice each, none is called `none` or `unknown`,
+    /// [`Error::Training`] unless there are two singers with 2 s of voice each, none is called `none` or `unknown`,
     /// and either all timbres have this preparation or all are your own features. [`Error::Classifier`] if those
     /// differ in width or are not finite.
     pub fn fit(&self, examples: &[(&Timbre, &str)]) -> Result<Singers, Error> {
