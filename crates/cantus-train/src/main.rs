@@ -23,7 +23,7 @@ const LISTENING_GAIN: f32 = 0.05;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Example: cantus-train --data DATA --work WORK --models WORK/models listen broad"
+    after_help = "Example: cantus-train --data DATA --work WORK --models WORK/models listen pop"
 )]
 struct Arguments {
     /// The folder of data sets

@@ -29,7 +29,7 @@ const DICTIONARIES: [(Language, &str); 4] = [
 ///
 /// let recipe = Recipe::new("data", "work", "work/models");
 /// let report = |line: &str| eprintln!("{line}");
-/// let models = gmm::train_on_songs(&recipe.studio(Stage::Broad, &report)?, 6000, &report)?;
+/// let models = gmm::train_on_songs(&recipe.studio(Stage::Pop, &report)?, 6000, &report)?;
 /// # Ok::<(), cantus_train::Error>(())
 /// ```
 #[derive(Debug, Clone)]

@@ -14,19 +14,19 @@ use crate::{Error, Report};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Pop songs in four languages, for the acoustic model's first stage and the voice model.
+    /// Pop songs in four languages, for the aligner's two models and the voice model.
     Pop,
     /// The same without the speakers that are kept for measuring, for the language network's first stage.
     PopHeldOut,
     /// The four languages more nearly alike, without those speakers, for its second.
     Languages,
-    /// English alone, with the voice further forward, for the acoustic model's second stage.
+    /// English alone, with the voice further forward, for the recogniser.
     English,
-    /// All languages and singers, slow songs, choirs, halls and buried voices, for its last stage and the GMM.
+    /// All languages and singers, slow songs, choirs, halls and buried voices, which no shipped model has heard.
     Broad,
     /// More real singing, longer notes, plainer recordings and traditional instruments, for the detector.
     Detector,
-    /// The same with all singers and real instruments, for the detector's second stage.
+    /// The same with all singers and real instruments, which no shipped detector has heard.
     BroadDetector,
 }
 
