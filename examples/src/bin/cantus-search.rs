@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cantus::lyrics::Line;
 use cantus::search::{Index, Match, Searcher};
-use cantus::store::UpdateLock;
+use cantus::store::{UpdateLock, is_standard_stream};
 use cantus::{Lyrics, Stored, Transcriber};
 use cantus_collection::{LYRICS_EXTENSIONS, files_under, has_extension};
 use cantus_examples::{
@@ -74,6 +74,15 @@ fn build_index(folder: &Path, add_to: Option<&Path>, output: &Path) -> Result<()
         protect_inputs(&[Some(output)], &files_under(folder, &LYRICS_EXTENSIONS)?)?;
     }
     check_extension(Some(output), Content::Model)?;
+    if let Some(path) = add_to
+        && !path.exists()
+        && !is_standard_stream(path)
+    {
+        bail!(
+            "{}: there is no such file; check the path, or leave out --add-to for a new index",
+            path.display()
+        );
+    }
     let mut added = Index::default();
     let (count, left_out) = added.add_folder(folder)?;
     for error in left_out {
