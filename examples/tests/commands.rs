@@ -65,7 +65,7 @@ fn bad_input_gives_one_line_and_spares_the_old_output() {
     for (arguments, expected) in [
         ("absent.mp3 song.txt", ["absent.mp3", "check the path"]),
         ("song.mp3 absent.txt", ["absent.txt", "check the path"]),
-        ("empty song.txt", ["empty", "no audio"]),
+        ("empty song.txt", ["empty", "0 bytes"]),
         ("song.txt song.txt", ["song.txt", "not audio"]),
         ("song.mp3 empty", ["empty", "no words"]),
         ("song.mp3 latin1.txt", ["encoding", "save it as UTF-8"]),

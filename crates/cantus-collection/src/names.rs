@@ -11,14 +11,14 @@ use cantus_store::has_extension;
 /// among them, so that such a song is reported instead of passed over. Of two songs with one name, the earlier
 /// extension is preferred.
 #[rustfmt::skip]
-pub const AUDIO_EXTENSIONS: [&str; 57] = [
+pub const AUDIO_EXTENSIONS: [&str; 58] = [
     // Audio
     "wav", "wave", "rf64", "bwf", "aif", "aiff", "aifc", "caf", "flac", "mp3", "aac", "m4a", "m4b", "m4r", "ogg", "oga",
-    "opus", "mka", "weba",
+    "opus", "mka", "weba", "mp1", "mp2",
     // Video
     "mp4", "webm", "mkv", "mov", "m4v", "qt", "f4v", "3gp", "3g2", "ogv",
     // Formats that may have to be converted first
-    "mp2", "m4p", "w64", "wma", "wmv", "asf", "ac3", "eac3", "ec3", "dts", "amr", "ape", "wv", "tta", "mpc", "spx", "au",
+    "m4p", "w64", "wma", "wmv", "asf", "ac3", "eac3", "ec3", "dts", "amr", "ape", "wv", "tta", "mpc", "spx", "au",
     "ra", "rm", "dsf", "dff", "avi", "flv", "mpg", "mpeg", "ts", "mts", "m2ts",
 ];
 
