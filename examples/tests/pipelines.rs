@@ -105,6 +105,8 @@ fn every_command_reads_standard_input_and_appends_to_standard_output() {
         // A page's title is the name of its audio file.
         if line.ends_with("html") {
             assert!(result.len().abs_diff(expected.len()) < 100, "{line}");
+        } else if let Some(after_name) = expected.strip_prefix(input.as_bytes()) {
+            assert_eq!(result, [b"-", after_name].concat(), "{line}");
         } else {
             assert_eq!(result, expected, "{line}");
         }
