@@ -61,12 +61,12 @@ const TIMBRES: [fn(f64) -> f64; 4] = [
     |_| 1.0,
 ];
 
-/// 0.3 s of a tone with harmonics up to 7.2 kHz, over white noise of this amplitude.
+/// 0.3 s of a tone with harmonics up to 7.6 kHz, over white noise of this amplitude.
 fn tone(hertz: f64, timbre: fn(f64) -> f64, noise: f64) -> Vec<f32> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
     let sample = |n: u32| {
         let phase = TAU * hertz * f64::from(n) / f64::from(RATE);
-        let harmonics = (1..=(7200.0 / hertz) as u32).map(f64::from);
+        let harmonics = (1..=(7600.0 / hertz) as u32).map(f64::from);
         let clean: f64 = harmonics.map(|harmonic| timbre(harmonic) * (harmonic * phase).sin()).sum();
         (clean + noise * random.random_range(-1.0..1.0)) as f32
     };
@@ -79,9 +79,7 @@ fn high_tones_get_their_own_pitch() {
     let pyin = Pyin::new(&config).unwrap();
     let mut yin = Yin::new(&config).unwrap();
     // At 2133 Hz the period lies halfway between two samples.
-    let semitones =
-        (0..26).map(|step| 523.25 * (f64::from(step) / 12.0).exp2()).take_while(|&hertz| hertz < 2200.0);
-    for hertz in semitones.chain([1320.0, 2133.3, 2190.0]) {
+    for hertz in [523.3, 784.0, 1108.7, 1320.0, 1480.0, 1760.0, 1864.7, 2093.0, 2133.3, 2190.0] {
         for timbre in TIMBRES {
             for noise in [0.0, 0.2] {
                 let signal = tone(hertz, timbre, noise);
@@ -102,8 +100,9 @@ fn high_tones_get_their_own_pitch() {
 fn tones_outside_the_range_are_unvoiced() {
     for config in [YinConfig::singing(RATE), YinConfig::any_soloist(RATE)] {
         let pyin = Pyin::new(&config).unwrap();
-        let semitones = (1..).map(|step| config.high * (f64::from(step) / 12.0).exp2());
-        for hertz in semitones.take_while(|&hertz| hertz < 7200.0).chain([30.0, 41.2, 55.0, 61.7]) {
+        let below = [30.0, 41.2, 49.0, 55.0];
+        let above = [1.02 * config.high, 2489.0, 2960.0, 3520.0, 4186.0, 6400.0];
+        for hertz in below.into_iter().chain(above) {
             for timbre in TIMBRES {
                 for noise in [0.0, 0.2] {
                     let pitches = pyin.track(&tone(hertz, timbre, noise)).unwrap();

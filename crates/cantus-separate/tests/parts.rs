@@ -100,15 +100,14 @@ fn each_method_recovers_the_tune_at_any_rate() {
         let mixture = with_chord(&truth, rate, 0.1);
         let assert_gains = |method: &str, voice: Vec<f32>, floor: f32| {
             let gain = sdr(&truth, &voice) - sdr(&truth, &mixture);
-            eprintln!("GAIN {method} {rate} {gain}");
             assert!(gain > floor, "{method} gains {gain} dB at {rate} Hz");
         };
-        // Each floor is just under the measured gain.
-        assert_gains("harmonic", Mask::harmonic(&melody).apply(&mixture, rate).unwrap(), 5.0);
-        assert_gains("nmf", by_nmf.apply(&mixture, rate).unwrap(), 5.0);
-        assert_gains("sinusoidal", sinusoidal(&mixture, rate, &melody).unwrap(), 5.0);
+        // The lower of the two rates' gains are 8.60, 9.69, 10.90 and 9.18 dB.
+        assert_gains("harmonic", Mask::harmonic(&melody).apply(&mixture, rate).unwrap(), 8.5);
+        assert_gains("nmf", by_nmf.apply(&mixture, rate).unwrap(), 9.6);
+        assert_gains("sinusoidal", sinusoidal(&mixture, rate, &melody).unwrap(), 10.8);
         let [left, _] = azimuth(&mixture, &truth, rate).unwrap();
-        assert_gains("azimuth", left, 5.0);
+        assert_gains("azimuth", left, 9.1);
     }
 }
 

@@ -5,8 +5,8 @@
 //! steps 2, 3 and 5).
 //!
 //! Every multiple of the period is a trough too, so a tone is taken for its subharmonic whenever its own trough is
-//! missed. Two additions prevent that. Narrow troughs are measured between the samples, and periods shorter than the
-//! range allows are searched as well.
+//! missed. A tone below the range is likewise taken for one of its harmonics. Two additions prevent that. Narrow
+//! troughs are measured between the samples, and the periods to either side of the range are looked at as well.
 
 use std::f64::consts::PI;
 
@@ -22,13 +22,20 @@ const NARROW_CURVATURE: f64 = 0.04;
 /// Shallower troughs than this are noise, and not worth measuring exactly. The narrowest trough of a clean tone
 /// reads about 0.55 at a whole lag.
 const MAX_TONAL_APERIODICITY: f64 = 0.7;
-/// A tone above the range is the frame's pitch unless a trough in the range has less aperiodicity by this much. Its
-/// own subharmonics differ from it only by noise.
-const ABOVE_RANGE_MARGIN: f64 = 0.1;
+/// A trough in the range is a subharmonic if one above the range has at most this much more aperiodicity: the two
+/// differ only by noise.
+const SUBHARMONIC_MARGIN: f64 = 0.1;
+/// That test applies below this aperiodicity, as of a tone 2 dB above noise. Higher limits cut off the ends of MIR-1K's
+/// notes, where a fricative begins.
+const MAX_SUBHARMONIC_APERIODICITY: f64 = 0.4;
+/// A period below the range is the frame's if it has less aperiodicity than any in the range by this much. A
+/// smaller margin loses voiced frames of MIR-1K.
+const BELOW_RANGE_MARGIN: f64 = 0.2;
 
-/// The lags to each side that the interpolation reads.
-const SINC_RADIUS: usize = 8;
-const SINC_TAPS: usize = 2 * SINC_RADIUS + 1;
+/// The lags to each side that the interpolation reads, which makes it exact up to 0.95 of the Nyquist frequency.
+const SINC_RADIUS: usize = 23;
+/// One more lag fills the vector registers.
+const SINC_TAPS: usize = 2 * SINC_RADIUS + 2;
 /// The offsets from a whole lag, in samples, at which a narrow trough is measured.
 const OFFSETS: [f64; 7] = [-0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 0.75];
 
@@ -50,7 +57,7 @@ pub struct DifferenceFunction<T: Real> {
     framing: StftConfig,
     transform: Stft<T>,
     /// An interpolation filter for each of [`OFFSETS`].
-    sinc_filters: [[f64; SINC_TAPS]; OFFSETS.len()],
+    sinc_filters: [[T; SINC_TAPS]; OFFSETS.len()],
     padding: Vec<T>,
     centred: Vec<T>,
     /// `d(τ)` for each lag from 0.
@@ -67,10 +74,12 @@ impl<T: Real> DifferenceFunction<T> {
         config.check()?;
         let length = config.frame_length;
         // A trough at the longest period needs a neighbour on its far side.
-        let lags = config.longest_period() + 2;
+        let lags_in_range = config.longest_period() + 2;
         // Long enough for the lags not to wrap round, and of a size that transforms fast.
-        let min_size = length + lags;
+        let min_size = length + lags_in_range;
         let fft_size = min_size.next_power_of_two().min(3 * min_size.div_ceil(3).next_power_of_two());
+        // Further lags come free with that size. Beyond 0.6 of the frame, too few samples overlap.
+        let lags = (fft_size - length).min(length * 3 / 5).max(lags_in_range);
         let mut unwindowed = StftConfig::new(fft_size, config.hop).with_window(Window::Rectangular, length);
         unwindowed.centred = false;
         Ok(Self {
@@ -92,24 +101,27 @@ impl<T: Real> DifferenceFunction<T> {
     }
 
     /// The troughs of a frame that lie in the range, from the shortest period to the longest. Silence has none, and
-    /// neither has a tone above the range.
+    /// neither has a tone outside the range.
     pub fn troughs(&mut self, frames: Frames<T>, row: usize) -> Result<&[Trough], Error> {
         self.troughs.clear();
         let has_sound = self.compute(frames, row)?;
         if !has_sound {
             return Ok(&[]);
         }
-        for (index, &[before, here, after]) in self.normalised.array_windows().enumerate().skip(1) {
+        let (searched, below) = self.normalised.split_at(self.config.longest_period() + 2);
+        for (index, &[before, here, after]) in searched.array_windows().enumerate().skip(1) {
             if here < before && here <= after {
                 self.troughs.push(self.measure(index + 1));
             }
         }
         let first_in_range = self.troughs.partition_point(|trough| trough.hertz > self.config.high);
         let (above, in_range) = self.troughs.split_at(first_in_range);
-        let is_above_range = deepest(above).zip(deepest(in_range)).is_some_and(|(above, within)| {
-            above.aperiodicity < MAX_TONAL_APERIODICITY.min(within.aperiodicity + ABOVE_RANGE_MARGIN)
-        });
-        Ok(if is_above_range { &[] } else { in_range })
+        let Some(best) = deepest(in_range) else { return Ok(&[]) };
+        let is_as_deep = |trough: &Trough| trough.aperiodicity < best.aperiodicity + SUBHARMONIC_MARGIN;
+        let is_above = best.aperiodicity < MAX_SUBHARMONIC_APERIODICITY && above.iter().any(is_as_deep);
+        let below_limit = T::of(best.aperiodicity - BELOW_RANGE_MARGIN);
+        let is_below = below.iter().any(|&aperiodicity| aperiodicity < below_limit);
+        Ok(if is_above || is_below { &[] } else { in_range })
     }
 
     /// Fills the three functions of the lag, unless the frame is silent. Returns whether it did.
@@ -147,7 +159,10 @@ impl<T: Real> DifferenceFunction<T> {
     fn measure(&self, lag: usize) -> Trough {
         let [before, here, after] = [lag - 1, lag, lag + 1].map(|lag| self.normalised[lag].widen());
         let is_narrow = before - 2.0 * here + after > NARROW_CURVATURE;
-        if is_narrow && here < MAX_TONAL_APERIODICITY && lag + SINC_RADIUS < self.differences.len() {
+        if is_narrow
+            && here < MAX_TONAL_APERIODICITY
+            && lag + SINC_TAPS - SINC_RADIUS <= self.differences.len()
+        {
             return self.measure_between_samples(lag);
         }
         let period = lag as f64 + parabola_vertex(before, here, after);
@@ -157,11 +172,9 @@ impl<T: Real> DifferenceFunction<T> {
     /// As [`Self::measure`], by band-limited interpolation of `d(τ)`.
     fn measure_between_samples(&self, lag: usize) -> Trough {
         // `d(-τ) = d(τ)`
-        let around: [f64; SINC_TAPS] =
-            std::array::from_fn(|tap| self.differences[(lag + tap).abs_diff(SINC_RADIUS)].widen());
-        let fine: [f64; OFFSETS.len()] = std::array::from_fn(|index| {
-            self.sinc_filters[index].iter().zip(&around).map(|(a, b)| a * b).sum()
-        });
+        let around: [T; SINC_TAPS] =
+            std::array::from_fn(|tap| self.differences[(lag + tap).abs_diff(SINC_RADIUS)]);
+        let fine = self.sinc_filters.each_ref().map(|filter| cantus_math::dot(filter, &around).widen());
 
         let inner = 1..OFFSETS.len() - 1;
         let lowest = inner.min_by(|&a, &b| fine[a].total_cmp(&fine[b])).unwrap_or(1);
@@ -184,12 +197,12 @@ fn parabola_vertex(before: f64, here: f64, after: f64) -> f64 {
 }
 
 /// The Lanczos filter that reads a function `offset` samples past its middle tap.
-fn sinc_filter(offset: f64) -> [f64; SINC_TAPS] {
+fn sinc_filter<T: Real>(offset: f64) -> [T; SINC_TAPS] {
     let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
     let filter: [f64; SINC_TAPS] = std::array::from_fn(|tap| {
         let distance = tap as f64 - SINC_RADIUS as f64 - offset;
         sinc(distance) * sinc(distance / (SINC_RADIUS + 1) as f64)
     });
     let total: f64 = filter.iter().sum();
-    filter.map(|weight| weight / total)
+    filter.map(|weight| T::of(weight / total))
 }

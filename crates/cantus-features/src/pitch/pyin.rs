@@ -29,6 +29,9 @@ const LATER_TROUGH_WEIGHT: f64 = 0.135_335;
 const MAX_SHARERS: usize = 8;
 /// The share that the deepest trough gets of a threshold that none is below.
 const NO_TROUGH_WEIGHT: f64 = 0.01;
+/// A trough with more aperiodicity than this gets none of that share. This rule is ours: without it, the ripples that
+/// noise leaves on a very low tone are followed as a pitch.
+const NOISE_APERIODICITY: f64 = 0.9;
 /// A trough with less aperiodicity than this is certainly a period, and later ones are only its multiples. This rule
 /// is ours: without it, the path passes under a short, clean note an octave up, since a leap costs more.
 const CERTAIN_APERIODICITY: f64 = 0.005;
@@ -101,7 +104,9 @@ impl ThresholdPrior {
             |&a: &usize, &b: &usize| troughs[a].aperiodicity.total_cmp(&troughs[b].aperiodicity);
         let Some(deepest) = (0..troughs.len()).min_by(by_aperiodicity) else { return &self.probabilities };
         let mut start = first_threshold_above(&troughs[deepest]);
-        self.probabilities[deepest] = NO_TROUGH_WEIGHT * (1.0 - self.tails[start]);
+        if troughs[deepest].aperiodicity < NOISE_APERIODICITY {
+            self.probabilities[deepest] = NO_TROUGH_WEIGHT * (1.0 - self.tails[start]);
+        }
 
         // Thresholds with the same troughs below them are handled together.
         while start < THRESHOLDS {

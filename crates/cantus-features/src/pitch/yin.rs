@@ -12,7 +12,7 @@ use crate::framing::{Frames, StftConfig};
 const THRESHOLD: f64 = 0.1;
 
 /// YIN (de Cheveigné and Kawahara, 2002). Through [`Extract`], each frame gives two values: the pitch in hertz
-/// and the aperiodicity, from 0 for a steady tone to about 1 for noise. Silence, and a tone above the range, give a
+/// and the aperiodicity, from 0 for a steady tone to about 1 for noise. Silence, and a tone outside the range, give a
 /// pitch of 0 and an aperiodicity of 1.
 ///
 /// ```
