@@ -25,6 +25,7 @@ pub enum FirstCoefficient {
 
 /// The settings of mel-frequency cepstral coefficients.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MfccConfig {
     /// The log-mel spectrum that is transformed.
     pub mel: MelConfig,

@@ -27,6 +27,7 @@ pub enum Smoothing {
 /// # Ok::<(), cantus_lm::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ModelParams {
     /// The longest n-grams, from 1 to 5.
     pub order: usize,

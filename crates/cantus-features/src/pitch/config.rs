@@ -4,6 +4,7 @@ use crate::error::{Error, require};
 
 /// The settings of [`Yin`](crate::Yin) and [`Pyin`](crate::Pyin).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct YinConfig {
     /// The signal's sample rate in hertz.
     pub rate: u32,
