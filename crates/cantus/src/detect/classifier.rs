@@ -28,6 +28,9 @@ pub struct FrameClassifier {
 impl FrameClassifier {
     /// The runs of rows with singing.
     pub fn sung_runs(&self, rows: ArrayView2<f32>) -> Result<Vec<Range<usize>>, Error> {
+        if rows.nrows() == 0 {
+            return Ok(Vec::new());
+        }
         let probabilities = median_smoothed(self.chain.probabilities(rows)?.view(), self.median_radius)?;
         let Some(hmm) = &self.hmm else {
             return Ok(runs(

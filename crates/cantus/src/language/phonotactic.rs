@@ -37,6 +37,8 @@ const GRACE_SECONDS: f64 = 2.0;
 const LEAD_PER_SECOND: f64 = 0.55;
 /// The most lead that is expected, which leaves room for a song whose voice is buried.
 const MOST_EXPECTED_LEAD: f64 = 8.0;
+/// The least gain over the neutral model, over the root of the seconds, whatever the other languages score.
+const LEAST_GAIN: f64 = -4.0;
 /// For a language's lead beyond the expected one.
 const BY_LEAD: Thresholds = Thresholds { doubtful: 0.0, likely: 3.0 };
 
@@ -67,6 +69,9 @@ impl Evidence {
     /// Judges a language by its lead: the nats by which it beats both the neutral model and the other languages,
     /// over the root of the seconds. An unknown language fits all models about equally, and none of them well.
     pub fn plausibility(&self, language: usize) -> Plausibility {
+        if self.gains[language] / self.seconds.sqrt() < LEAST_GAIN {
+            return Plausibility::Unlikely;
+        }
         let lead = (self.gains[language] + self.margin(language)) / self.seconds.sqrt();
         let expected = (LEAD_PER_SECOND * (self.seconds - GRACE_SECONDS)).min(MOST_EXPECTED_LEAD);
         BY_LEAD.judge(lead - expected)
