@@ -36,6 +36,7 @@ const LEAST_SHARE: f64 = 1e-3;
 /// # Ok::<(), cantus_classify::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct KnnParams {
     /// The neighbours that vote. With fewer examples than that, all do.
     pub neighbours: usize,

@@ -15,8 +15,7 @@ use crate::pass::{Needs, Piece, Stage};
 use crate::vad::VadNetwork;
 
 /// The paper's Hamming frames of 50 ms, every 25 ms.
-const FRAMES: StftConfig =
-    StftConfig { window_length: 800, window: Window::Hamming, ..StftConfig::new(1024, 400) };
+const FRAMES: StftConfig = StftConfig::new(1024, 400).with_window(Window::Hamming, 800);
 /// The paper's descriptors, which MFCCs follow.
 const DESCRIPTORS: [Descriptor; 6] = [
     Descriptor::Autocorrelation(12),

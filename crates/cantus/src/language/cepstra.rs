@@ -15,8 +15,7 @@ use crate::{Audio, Error};
 
 // The paper's settings.
 const RATE: u32 = 22_050;
-const FRAMES: StftConfig =
-    StftConfig { window_length: 512, window: Window::Hamming, ..StftConfig::new(512, 256) };
+const FRAMES: StftConfig = StftConfig::new(512, 256).with_window(Window::Hamming, 512);
 const MEL_BANDS: usize = 32;
 /// The cepstra after the first, which is the loudness.
 const CEPSTRA: usize = 10;

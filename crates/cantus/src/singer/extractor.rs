@@ -16,7 +16,7 @@ use crate::vad::{VadNetwork, has_voice};
 use crate::{Error, Input, Method, Recording, Separator};
 
 // The features were chosen on karaoke clips. Stored models depend on them.
-const BANK: MelBank = MelBank { rate: RATE, bands: 48, low: 80.0, high: 7600.0, scale: MelScale::Htk };
+const BANK: MelBank = MelBank::new(RATE, 48, 80.0..7600.0, MelScale::Htk);
 /// The cepstra after the first. Further ones follow the harmonics of single notes, and so the song.
 const CEPSTRA: usize = 13;
 /// The least power of a band, as a share of its frame's mean. Weaker bands hold only what the separation left.

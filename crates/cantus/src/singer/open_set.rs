@@ -8,10 +8,10 @@ use super::timbre::Timbre;
 use crate::ranking::Thresholds;
 use crate::{Error, Plausibility};
 
-// All were chosen on karaoke clips of five singers, against five strangers. The lower threshold loses a point of
-// accuracy where training and test differ most, and the higher one errs about as often either way.
+// All were chosen on karaoke clips of ten singers. The lower thresholds lose about a point of accuracy where training
+// and test differ most, and the higher ones refuse most strangers.
 /// For the negated [distance](Centroids::distance) of a long recording from a singer.
-const BY_DISTANCE: Thresholds = Thresholds { doubtful: -0.5, likely: -0.2 };
+const BY_DISTANCE: Thresholds = Thresholds { doubtful: -0.52, likely: -0.2 };
 /// The mean of a short recording strays further. At this many seconds of voice it may stray twice the distance.
 const STRAYING_SECONDS: f64 = 3.0;
 /// For the score of an adapted mixture, in nats a frame.
