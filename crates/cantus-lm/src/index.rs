@@ -43,7 +43,7 @@ pub struct Index {
 #[allow(unsafe_code)]
 fn large_table<T>(length: usize) -> Vec<T> {
     let table = Vec::<T>::with_capacity(length);
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", feature = "huge-pages"))]
     {
         const HUGE_PAGE: usize = 2 << 20;
         let start = table.as_ptr().cast::<u8>();

@@ -7,6 +7,7 @@ mod language;
 mod lyrics;
 mod parse;
 mod phone;
+mod recording;
 mod script;
 #[cfg(feature = "models")]
 mod shipped;

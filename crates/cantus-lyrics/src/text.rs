@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use infer::MatcherType;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::Error;
+use crate::recording::recording_type;
 
 /// The largest file of lyrics or pronunciations that is read, in bytes.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -43,10 +43,8 @@ fn why_not_text(bytes: &[u8]) -> Option<Error> {
     if encoding_rs::Encoding::for_bom(bytes).is_some() {
         return None;
     }
-    if let Some(kind) = infer::get(bytes)
-        && matches!(kind.matcher_type(), MatcherType::Audio | MatcherType::Video)
-    {
-        return Some(Error::Recording { extension: kind.extension() });
+    if let Some(kind) = recording_type(bytes) {
+        return Some(Error::Recording { extension: kind.extension });
     }
     // A tenth of random bytes are control codes. UTF-16 has single zeros, and a few codes for its punctuation.
     let head = &bytes[..bytes.len().min(SNIFFED_BYTES)];

@@ -34,7 +34,7 @@ pub struct Layer {
 struct StoredLayer {
     shape: Shape,
     /// Little-endian 16-bit floats.
-    #[serde(with = "serde_bytes")]
+    #[serde(with = "crate::bytes")]
     weights: Vec<u8>,
     biases: Vec<f32>,
 }

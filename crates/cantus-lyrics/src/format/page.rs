@@ -79,13 +79,12 @@ fn spans(line: &TimedLine) -> String {
 
 /// The MIME type as browsers know it; Safari plays nothing without one. It is empty for a format that is not known.
 fn mime_type(bytes: &[u8]) -> &'static str {
-    match infer::get(bytes).map_or("", |kind| kind.mime_type()) {
+    match crate::recording::recording_type(bytes).map_or("", |kind| kind.mime_type) {
         "audio/m4a" => "audio/mp4",
         "audio/opus" => "audio/ogg",
         "audio/x-flac" => "audio/flac",
         "audio/x-wav" => "audio/wav",
         "video/x-m4v" => "video/mp4",
-        known if known.starts_with("audio/") || known.starts_with("video/") => known,
-        _ => "",
+        other => other,
     }
 }
