@@ -71,7 +71,8 @@ fn level_channels_rate_and_a_long_silence_do_not_matter() {
 fn pasted_lyrics_get_the_same_times() {
     let pasted = "The Star\r\nJane Taylor\r\n\r\n[Chorus]\r\n“Twinkle, twinkle, little STAR,\r\nHow I wonder what you aaaare!”\r\n\r\n\
                   Verse 1:\r\nUp above the world sooo high,\r\nLike a diamond in the sky…\r\n\r\n[Chorus]\r\n";
-    let (song, clean) = (song(), align(&song(), LYRICS));
+    let clean = align(&song(), LYRICS);
+    let song = song();
     assert_eq!(starts(&align(&song, pasted)), starts(&clean));
     assert_eq!(
         align(&song, &clean.to_format(cantus::Format::EnhancedLrc)).words().collect::<Vec<_>>(),
@@ -97,7 +98,8 @@ fn other_lyrics_an_instrumental_and_silence_are_a_mismatch() {
 
 #[test]
 fn a_long_query_gives_what_its_first_singing_does_on_any_threads() {
-    let (song, mut index) = (song().resampled(16_000).unwrap(), cantus::search::Index::default());
+    let song = song().resampled(16_000).unwrap();
+    let mut index = cantus::search::Index::default();
     index
         .add("star", &Lyrics::parse(LYRICS).unwrap(), &cantus::pronouncer(Language::English).unwrap())
         .unwrap();
@@ -118,7 +120,8 @@ fn a_long_query_gives_what_its_first_singing_does_on_any_threads() {
 
 #[test]
 fn progress_rises_to_one_and_can_cancel() {
-    let (aligner, seen) = (Aligner::new(Language::English).unwrap(), Mutex::new(Vec::new()));
+    let aligner = Aligner::new(Language::English).unwrap();
+    let seen = Mutex::new(Vec::new());
     let run = |progress: &(dyn Fn(f32) -> bool + Sync)| {
         aligner.align_file(
             "demo/song.mp3",

@@ -43,6 +43,7 @@ impl Window {
 /// assert_eq!((framing.frames(16_000), framing.bins()), (101, 257));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct StftConfig {
     /// The transform's length; the spectrum has `fft_size / 2 + 1` bins.
     pub fft_size: usize,

@@ -57,6 +57,7 @@ impl MelScale {
 /// # Ok::<(), cantus_features::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MelBank {
     /// The signal's sample rate in hertz.
     pub rate: u32,

@@ -53,9 +53,10 @@ pub fn normalise<T: Real>(frames: ArrayView2<T>, moments: Moments) -> Result<Arr
 /// ```
 #[doc(alias = "cmvn")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SlidingNorm {
     /// The frames to each side.
-    pub reach: usize,
+    pub radius: usize,
     /// What is removed.
     pub moments: Moments,
 }
@@ -63,7 +64,7 @@ pub struct SlidingNorm {
 impl SlidingNorm {
     /// Removes `moments` over `radius` frames to each side.
     pub const fn new(radius: usize, moments: Moments) -> Self {
-        Self { reach: radius, moments }
+        Self { radius, moments }
     }
 }
 
@@ -137,6 +138,6 @@ impl Neighbourhood for SlidingNorm {
 
 impl Smooth for SlidingNorm {
     fn radius(&self) -> usize {
-        self.reach
+        self.radius
     }
 }

@@ -95,7 +95,7 @@ impl Cepstra {
     /// The samples between frames.
     pub const HOP: usize = 160;
     /// The frames to each side that a frame depends on.
-    pub const REACH: usize = 200;
+    pub const CONTEXT: usize = 200;
 
     /// Plans the computation.
     pub fn new() -> Result<Self, Error> {
@@ -110,7 +110,7 @@ impl Cepstra {
     /// [`Error::NotFinite`] for NaN or infinity.
     pub fn compute(&mut self, signal: &[f32]) -> Result<Array2<f32>, Error> {
         let cepstra = self.0.compute(&scaled(signal, unit_gain(signal)))?;
-        let centred = SlidingNorm::new(Self::REACH, Moments::Mean).apply(cepstra.view())?;
+        let centred = SlidingNorm::new(Self::CONTEXT, Moments::Mean).apply(cepstra.view())?;
         Deltas::new(2, 3)?.apply(centred.view())
     }
 }

@@ -67,10 +67,10 @@ pub fn numbered(text: &str, params: &ModelParams) -> Result<(Vocabulary, Vec<u32
     let mut counts = word_counts(&ids, vocabulary.words().len());
     let mut by_frequency: Vec<usize> = (Vocabulary::MARKS..counts.len()).collect();
     by_frequency.sort_by_key(|&id| Reverse(counts[id]));
-    for &id in by_frequency.iter().skip(params.most_words) {
+    for &id in by_frequency.iter().skip(params.max_words) {
         counts[id] = 0;
     }
-    let (kept, new_ids) = vocabulary.restricted(|id, _| counts[id] as usize >= params.least_count.max(1));
+    let (kept, new_ids) = vocabulary.restricted(|id, _| counts[id] as usize >= params.min_count.max(1));
     for id in &mut ids {
         *id = new_ids[*id as usize];
     }

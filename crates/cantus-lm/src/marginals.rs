@@ -18,7 +18,7 @@ impl Model {
     ///
     /// let general = ModelParams::new(2).fit("my heart\nmy taxes")?;
     /// let style = ModelParams::new(1).fit("heart heart heart taxes")?;
-    /// let adapted = general.towards(&style, 0.5)?;
+    /// let adapted = general.adapted_to(&style, 0.5)?;
     /// assert!(adapted.sentence("my heart") > adapted.sentence("my taxes"));
     /// # Ok::<(), cantus_lm::Error>(())
     /// ```
@@ -26,7 +26,7 @@ impl Model {
     /// # Errors
     /// [`Error::Parameter`] if the strength is out of range.
     #[doc(alias = "unigram_rescaling", alias = "mdi")]
-    pub fn towards(&self, style: &Self, strength: f64) -> Result<Self, Error> {
+    pub fn adapted_to(&self, style: &Self, strength: f64) -> Result<Self, Error> {
         require((0.0..=1.0).contains(&strength), "the strength must be from 0 to 1")?;
         let factor = |(word, own): (&str, &Gram)| {
             let Some(id) = style.vocabulary.find(word) else { return 1.0 };

@@ -21,7 +21,7 @@ pub enum Smoothing {
 ///
 /// let mut params = ModelParams::new(3);
 /// params.smoothing = Smoothing::WittenBell;
-/// params.least_count = 2;
+/// params.min_count = 2;
 /// let model = params.fit("row row row your boat")?;
 /// assert_eq!(model.vocabulary().id("boat"), Vocabulary::UNKNOWN);
 /// # Ok::<(), cantus_lm::Error>(())
@@ -34,14 +34,14 @@ pub struct ModelParams {
     /// The smoothing.
     pub smoothing: Smoothing,
     /// Words that are seen less often than this become `<unk>`.
-    pub least_count: usize,
+    pub min_count: usize,
     /// Only this many of the most frequent words are kept, and the rest become `<unk>`.
-    pub most_words: usize,
+    pub max_words: usize,
 }
 
 impl ModelParams {
     /// Kneser-Ney smoothing, with every word kept.
     pub fn new(order: usize) -> Self {
-        Self { order, smoothing: Smoothing::default(), least_count: 1, most_words: usize::MAX }
+        Self { order, smoothing: Smoothing::default(), min_count: 1, max_words: usize::MAX }
     }
 }

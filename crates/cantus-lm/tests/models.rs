@@ -61,14 +61,14 @@ proptest! {
     #[test]
     fn every_model_is_a_distribution_and_reads_back(
         text in "(([a-e] ){1,9}\n){1,60}", other in "(([c-h] ){1,5}\n){1,9}", query in "([a-i] ){1,12}",
-        order in 1..=5_usize, smoothing in 0..3_usize, least_count in 1..4_usize,
+        order in 1..=5_usize, smoothing in 0..3_usize, min_count in 1..4_usize,
     ) {
         let mut params = ModelParams::new(order);
         params.smoothing = SMOOTHINGS[smoothing];
-        params.least_count = least_count;
+        params.min_count = min_count;
         let fitted = params.fit(&text)?;
         let mixed = Model::interpolate(&[(&fitted, 3.0), (&ModelParams::new(2).fit(&other)?, 1.0)])?;
-        for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed.towards(&fitted, 0.5)?, mixed, fitted] {
+        for model in [fitted.pruned(1e-3)?, fitted.restricted(|word| word != "b"), mixed.adapted_to(&fitted, 0.5)?, mixed, fitted] {
             assert_sums_to_one(&model, &query);
             let file = arpa(&model);
             let score = model.sentence(&query);
@@ -118,7 +118,7 @@ fn interpolation_is_the_weighted_mean_and_pruning_shrinks() {
 fn moving_towards_a_style_scales_every_probability_by_its_unigram_ratio() {
     let model = ModelParams::new(3).fit(ROUND).unwrap();
     let style = ModelParams::new(1).fit("dream dream a boat").unwrap();
-    let moved = model.towards(&style, 0.5).unwrap();
+    let moved = model.adapted_to(&style, 0.5).unwrap();
     for history in ["", "row", "row your", "is but", "stream boat"] {
         let scaled = |word| {
             let is_known = style.vocabulary().words().any(|known| known == word);
@@ -137,7 +137,7 @@ fn moving_towards_a_style_scales_every_probability_by_its_unigram_ratio() {
 #[test]
 fn cut_offs_and_unknown_words() {
     let mut params = ModelParams::new(2);
-    params.most_words = 2;
+    params.max_words = 2;
     let model = params.fit(ROUND).unwrap();
     assert!(model.vocabulary().words().eq(["<unk>", "<s>", "</s>", "row", "merrily"]));
     let result = model.perplexity("row boat\r\n\r\n<s> merrily on </s>\r").unwrap();

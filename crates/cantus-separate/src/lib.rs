@@ -24,7 +24,7 @@ pub use cantus_store::Stored;
 pub use error::Error;
 pub use mask::Mask;
 pub use melody::Melody;
-pub use neural::{Hearing, Rough, VoiceModel};
+pub use neural::{CoarseEstimate, VoiceEstimate, VoiceModel};
 pub use nmf::{Cost, Nmf, NmfParams};
 pub use notes::Note;
 #[cfg(feature = "plot")]

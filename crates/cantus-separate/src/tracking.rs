@@ -12,7 +12,7 @@ use cantus_math::{Real, add_scaled, flat, rows};
 
 use crate::error::{Error, require_frames};
 use crate::melody::Melody;
-use crate::neural::Hearing;
+use crate::neural::VoiceEstimate;
 use crate::salience::{HARMONIC_BINS, PITCHES, pitch_hertz, salience};
 use crate::spectrogram::Spectrogram;
 
@@ -57,7 +57,7 @@ impl Melody {
     /// # Errors
     /// [`Error::Frames`] if the estimate belongs to other audio.
     #[doc(alias = "f0", alias = "predominant_pitch")]
-    pub fn track(spectrogram: &Spectrogram, estimate: Option<&Hearing>) -> Result<Self, Error> {
+    pub fn track(spectrogram: &Spectrogram, estimate: Option<&VoiceEstimate>) -> Result<Self, Error> {
         let model = estimate.map(ModelEvidence::new);
         if let Some(estimate) = estimate {
             require_frames(spectrogram.frames(), estimate.pitches().nrows())?;
@@ -125,13 +125,13 @@ fn write_salience_evidence(saliences: &[f32], evidence: &mut [f32]) -> f32 {
 
 /// A model's posteriors, and the singer's range that they show. Where the model is unsure, the range decides.
 struct ModelEvidence<'a> {
-    estimate: &'a Hearing,
+    estimate: &'a VoiceEstimate,
     /// The log of how often pitches near each one are sung.
     range_prior: Vec<f32>,
 }
 
 impl<'a> ModelEvidence<'a> {
-    fn new(estimate: &'a Hearing) -> Self {
+    fn new(estimate: &'a VoiceEstimate) -> Self {
         let mut counts = [RANGE_PRIOR_FRAMES; PITCHES];
         for posteriors in rows(estimate.pitches()) {
             add_scaled(&mut counts, 1.0, &posteriors);
@@ -149,7 +149,8 @@ impl<'a> ModelEvidence<'a> {
         for (evidence, posterior) in evidence.iter_mut().zip(posteriors.iter()) {
             *evidence = posterior + PITCH_POSTERIOR_FLOOR;
         }
-        let odds = cantus_math::sum(evidence) / (posteriors[Hearing::UNVOICED] + UNVOICED_POSTERIOR_FLOOR);
+        let odds =
+            cantus_math::sum(evidence) / (posteriors[VoiceEstimate::UNVOICED] + UNVOICED_POSTERIOR_FLOOR);
         f32::ln_in_place(evidence);
         add_scaled(evidence, 1.0, &self.range_prior);
         add_scaled(evidence, SALIENCE_WEIGHT_WITH_MODEL, saliences);

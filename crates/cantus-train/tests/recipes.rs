@@ -175,7 +175,7 @@ fn detection_accuracy(network: &Network, studio: &Studio) -> f64 {
 fn voicing_accuracy(model: &VoiceModel, studio: &Studio) -> f64 {
     let mut outcomes = Vec::new();
     for (take, mix) in unheard(studio) {
-        let estimate = model.hear(&mix, &Spectrogram::new(&mix).unwrap()).unwrap();
+        let estimate = model.estimate(&mix, &Spectrogram::new(&mix).unwrap()).unwrap();
         for (&unvoiced, label) in
             estimate.pitches().column(PITCHES).iter().zip(take.labels(Spectra::HOP, |_| 3))
         {

@@ -116,7 +116,8 @@ proptest! {
 
     #[test]
     fn matrices(frames in matrix(), other in matrix(), classes in 1..4_usize) {
-        let (frames, other) = (frames.slice(s![..;-1, ..]), other.view());
+        let frames = frames.slice(s![..;-1, ..]);
+        let other = other.view();
         let labels: Vec<usize> = (0..frames.nrows()).map(|row| row % classes).collect();
         sound(math::cholesky(frames));
         sound(math::symmetric_eigen(frames));
@@ -128,7 +129,9 @@ proptest! {
         sound(NmfParams::new(2).fit(frames, None));
         sound(KMeansParams::new(3).fit(frames).and_then(|model| model.predict(other)));
         for covariance in [classify::Covariance::Diagonal, classify::Covariance::Full] {
-            let fitted = GmmParams { covariance, ..GmmParams::new(2) }.fit(frames);
+            let mut params = GmmParams::new(2);
+            params.covariance = covariance;
+            let fitted = params.fit(frames);
             sound(fitted.and_then(|model| model.adapted(other, 4.0)?.log_likelihoods(other)));
         }
         for step in [Step::Standardise, Step::BoxCox, Step::Irmfsp(2), Step::Pca(2), Step::Lda(2)] {
@@ -140,7 +143,8 @@ proptest! {
                 sound(chain.joint_scores(other));
             }
         }
-        let (hmm, units) = (Hmm::from_sequences(3, [&labels[..]])?, [Unit::chain([0, 1], 0.5), Unit::free(2)]);
+        let hmm = Hmm::from_sequences(3, [&labels[..]])?;
+        let units = [Unit::chain([0, 1], 0.5), Unit::free(2)];
         sound(hmm.viterbi(&frames));
         sound(hmm.forward_backward(&frames));
         sound(Spotter::new([[0], [1]], &units, 2)?.find(&frames, 1.0));

@@ -22,7 +22,8 @@ fn peaked(best: &[usize], classes: usize) -> Array2<f32> {
 /// Phone scores for lines sung a second apart with 0.1 s to a phone, and the start of each word.
 fn sing(lines: &[&str]) -> (Heard, Vec<f64>) {
     let pronouncer = cantus::pronouncer(Language::English).unwrap();
-    let (mut best, mut starts) = (vec![Phone::COUNT; 50], Vec::new());
+    let mut best = vec![Phone::COUNT; 50];
+    let mut starts = Vec::new();
     for line in lines {
         for word in line.split_whitespace() {
             starts.push(best.len() as f64 * FRAME);

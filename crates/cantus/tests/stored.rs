@@ -32,7 +32,7 @@ fn try_out(bytes: &[u8]) -> Result<f64, Error> {
             .iter()
             .map(|phone| phone.index() as f64)
             .sum(),
-        b"VM" => VoiceModel::from_bytes(bytes)?.hear(&sound, &Spectrogram::new(&sound)?)?.share_logits()
+        b"VM" => VoiceModel::from_bytes(bytes)?.estimate(&sound, &Spectrogram::new(&sound)?)?.share_logits()
             [[5, 40]]
         .into(),
         b"LM" => lm::Model::from_bytes(bytes)?.pruned(1e-9)?.sentence("row your dream"),
@@ -43,10 +43,8 @@ fn try_out(bytes: &[u8]) -> Result<f64, Error> {
             .map(|own| own.end * if own.vocal { 1.0 } else { -1.0 })
             .sum(),
         b"SG" => {
-            let (singers, separator) = (
-                Singers::from_bytes(bytes)?,
-                Separator::from_parts(VoiceModel::from_bytes(&file("1.voice"))?, Method::Neural),
-            );
+            let singers = Singers::from_bytes(bytes)?;
+            let separator = Separator::from_parts(VoiceModel::from_bytes(&file("1.voice"))?, Method::Neural);
             first(singers.identify(
                 &TimbreExtractor::from_parts(separator, detector()?).timbre(&audio, singers.preparation())?,
             )?)
@@ -57,7 +55,8 @@ fn try_out(bytes: &[u8]) -> Result<f64, Error> {
             first(LanguageIdentifier::from_parts(listener, Languages::from_bytes(bytes)?)?.identify(&audio)?)
         }
         _ => {
-            let (index, query) = (Index::from_bytes(bytes)?, cantus::Lyrics::parse("down a stream")?);
+            let index = Index::from_bytes(bytes)?;
+            let query = cantus::Lyrics::parse("down a stream")?;
             let found = [
                 index.query_text(&query, &Pronouncer::new(Lexicon::default()))?,
                 index.query_words(["boat"]),

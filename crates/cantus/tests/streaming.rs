@@ -4,8 +4,8 @@ use cantus::audio::Resampler;
 use cantus::features::*;
 
 fn assert_no_allocation(name: &str, mut push: impl FnMut(&[f32], &mut Vec<f32>)) {
-    let (block, mut out): (Vec<f32>, _) =
-        ((0..780).map(|n| (n as f32 * 0.1).sin()).collect(), Vec::with_capacity(1 << 16));
+    let block: Vec<f32> = (0..780).map(|n| (n as f32 * 0.1).sin()).collect();
+    let mut out = Vec::with_capacity(1 << 16);
     let mut run = || {
         for _ in 0..100 {
             out.clear();
@@ -31,11 +31,11 @@ fn streams_allocate_nothing_after_set_up() {
     assert_no_allocation("descriptors", |block, out| descriptors.push(block, out).unwrap());
     let mut deltas = Deltas::new(2, 2).unwrap().stream(13).unwrap();
     assert_no_allocation("deltas", |block, out| deltas.push(block, out).unwrap());
-    let mut norm = SlidingNorm { reach: 150, moments: Moments::MeanAndVariance }.stream(13).unwrap();
+    let mut norm = SlidingNorm::new(150, Moments::MeanAndVariance).stream(13).unwrap();
     assert_no_allocation("normalisation", |block, out| norm.push(block, out).unwrap());
     let mut yin = Yin::new(&YinConfig::singing(16_000)).unwrap().stream().unwrap();
     assert_no_allocation("YIN", |block, out| yin.push(block, out).unwrap());
-    let (mut pyin, mut pitches) =
-        (Pyin::new(&YinConfig::singing(16_000)).unwrap().stream().unwrap(), Vec::with_capacity(4096));
+    let mut pyin = Pyin::new(&YinConfig::singing(16_000)).unwrap().stream().unwrap();
+    let mut pitches = Vec::with_capacity(4096);
     assert_no_allocation("pYIN", |block, _| pyin.push(block, &mut pitches).unwrap());
 }

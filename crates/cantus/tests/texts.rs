@@ -57,7 +57,7 @@ fn no_text_panics_or_takes_much_memory() {
     fuzz("ARPA", std::str::from_utf8(&arpa).unwrap(), |text| {
         let Ok(model) = lm::Model::from_arpa(text) else { return };
         let mixed = lm::Model::interpolate(&[(&model, 1.0), (&model.pruned(0.01).unwrap(), 1.0)]).unwrap();
-        let moved = model.towards(&mixed, 1.0).unwrap();
+        let moved = model.adapted_to(&mixed, 1.0).unwrap();
         assert!([model, mixed, moved].iter().all(|model| model.sentence("a b c d").is_finite()));
     });
 }

@@ -144,8 +144,8 @@ fn perform(task: &Task, output: Option<&Path>) -> Result<()> {
         Task::Train { text, order, smoothing, min_count, max_words } => {
             let mut params = ModelParams::new(usize::from(*order));
             params.smoothing = Smoothing::from(*smoothing);
-            params.least_count = *min_count;
-            params.most_words = max_words.unwrap_or(usize::MAX);
+            params.min_count = *min_count;
+            params.max_words = max_words.unwrap_or(usize::MAX);
             write_model(&[text], output, || with_text(text, |text| params.fit(text)))
         }
         Task::Perplexity { model, text, format } => {

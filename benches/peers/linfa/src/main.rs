@@ -9,9 +9,13 @@ use ndarray::Array2;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().collect();
     let read = |place: usize| ndarray_npy::read_npy::<_, Array2<f32>>(&arguments[place]);
-    let (frames, labels, queries) = (read(4)?, read(5)?.row(0).mapv(|label| label > 0.5), read(6)?);
+    let frames = read(4)?;
+    let labels = read(5)?.row(0).mapv(|label| label > 0.5);
+    let queries = read(6)?;
     let width = frames.var(0.0) * frames.ncols() as f32;
-    let (data, mut best, mut classes) = (Dataset::new(frames, labels), f64::INFINITY, Vec::new());
+    let data = Dataset::new(frames, labels);
+    let mut best = f64::INFINITY;
+    let mut classes = Vec::new();
     for _ in 0..arguments[2].parse()? {
         let start = Instant::now();
         if arguments[1] == "svm" {

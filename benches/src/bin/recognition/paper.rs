@@ -53,7 +53,7 @@ impl Grammars {
         }
         let of_words = |order| {
             let mut params = ModelParams::new(order);
-            params.least_count = MIN_WORD_COUNT.into();
+            params.min_count = MIN_WORD_COUNT.into();
             params.fit(&word_text).map(Arc::new)
         };
         Ok(Self { phones, word_bigram: of_words(2)?, word_trigram: of_words(3)?, phone_text, word_text })

@@ -30,6 +30,7 @@ const START_ITERATIONS: usize = 10;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[doc(alias = "EM")]
+#[non_exhaustive]
 pub struct GmmParams {
     /// The number of components.
     pub components: usize,

@@ -66,10 +66,9 @@ fn naive(
             f64::NEG_INFINITY
         }
     };
-    let (arcs, mut now) = (
-        arcs(graph),
-        Array1::from_shape_fn(graph.states(), |state| f64::from(graph.start[state]) + emit(0, state)),
-    );
+    let arcs = arcs(graph);
+    let mut now =
+        Array1::from_shape_fn(graph.states(), |state| f64::from(graph.start[state]) + emit(0, state));
     for frame in 1..scores.nrows() {
         let mut next = Array1::from_elem(graph.states(), f64::NEG_INFINITY);
         arcs.iter()
@@ -162,7 +161,8 @@ fn anchors_fix_an_edge_or_draw_it_at_a_bounded_cost() {
 fn occupancy_sums_over_all_paths() {
     for seed in 0..10 {
         let (graph, scores) = random_case(seed, 3, 70);
-        let (occupancy, path) = (graph.occupancy(&scores).unwrap(), graph.best_path(&scores).unwrap());
+        let occupancy = graph.occupancy(&scores).unwrap();
+        let path = graph.best_path(&scores).unwrap();
         let total = naive(&graph, &scores, cantus_math::log_add, |_, _| true);
         assert!((occupancy.log_likelihood - total).abs() < 1e-3);
         let state = path.states[33];

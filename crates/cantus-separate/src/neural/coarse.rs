@@ -6,7 +6,7 @@ use cantus_features::song::Spectra;
 use cantus_math::{Real, flat, product, rows_mut};
 use ndarray::{Array2, ArrayView2, s};
 
-use super::estimate::Hearing;
+use super::estimate::VoiceEstimate;
 use super::sigmoid::sigmoid;
 use crate::error::{Error, require_frames, require_shape};
 use crate::salience::{HARMONIC_BINS, PITCHES, pitch_hertz, salience};
@@ -35,18 +35,18 @@ static BANDS_TO_BINS: LazyLock<Array2<f32>> = LazyLock::new(|| {
 
 /// The output of a [`VoiceModel`](crate::VoiceModel)'s coarse network. Only a trainer needs it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Rough {
+pub struct CoarseEstimate {
     pitch_logits: Array2<f32>,
     share_logits: Array2<f32>,
 }
 
-impl Rough {
+impl CoarseEstimate {
     /// The values in a frame: logits of each pitch, of none, and of the voice's share of each mel band.
     pub const WIDTH: usize = PITCHES + 1 + Spectra::BANDS;
     /// The values that the pitch network takes for a pitch.
-    pub const CLUES: usize = MULTIPLES.len() + 3;
+    pub const FEATURES: usize = MULTIPLES.len() + 3;
     /// The pitches in its frames, padding included.
-    pub const PLACES: usize = PITCHES + PADDING;
+    pub const POSITIONS: usize = PITCHES + PADDING;
 
     /// Reads frames by [`Self::WIDTH`] logits.
     ///
@@ -61,13 +61,13 @@ impl Rough {
         })
     }
 
-    /// The pitch network's input. A frame has [`Self::CLUES`] values for each of [`Self::PLACES`] pitches: the level
+    /// The pitch network's input. A frame has [`Self::FEATURES`] values for each of [`Self::POSITIONS`] pitches: the level
     /// of the coarsely separated voice at nine multiples of the pitch, the pitch's salience in that voice and in the
     /// mixture, and its height from -1 to 1.
     ///
     /// # Errors
     /// [`Error::Frames`] if the spectrogram belongs to other audio.
-    pub fn clues(&self, spectrogram: &Spectrogram) -> Result<Array2<f32>, Error> {
+    pub fn features(&self, spectrogram: &Spectrogram) -> Result<Array2<f32>, Error> {
         require_frames(spectrogram.frames(), self.share_logits.nrows())?;
         let voice = Spectrogram { magnitudes: sigmoid(self.share_logits.clone()) * &spectrogram.magnitudes };
         let voice_salience = salience(&voice)?;
@@ -77,11 +77,11 @@ impl Rough {
             .map(|pitch| MULTIPLES.map(|multiple| BetweenBins::at(multiple * pitch_hertz(pitch))))
             .collect();
 
-        let mut features = Array2::zeros((levels.nrows(), Self::PLACES * Self::CLUES));
+        let mut features = Array2::zeros((levels.nrows(), Self::POSITIONS * Self::FEATURES));
         for (frame, row) in rows_mut(&mut features).enumerate() {
             let inputs = [&levels, &voice_salience, &mixture_salience].map(|array| flat(array.row(frame)));
             let [levels, voice_salience, mixture_salience] = inputs.each_ref().map(|row| &row[..]);
-            let (pitches, _) = row.as_chunks_mut::<{ Self::CLUES }>();
+            let (pitches, _) = row.as_chunks_mut::<{ Self::FEATURES }>();
             for (pitch, (out, multiples)) in pitches[PADDING..].iter_mut().zip(&multiples).enumerate() {
                 let [at_multiples @ .., in_voice, in_mixture, height] = out;
                 for (level, position) in at_multiples.iter_mut().zip(multiples) {
@@ -95,14 +95,14 @@ impl Rough {
         Ok(features)
     }
 
-    /// Adds the pitch network's output, frames by [`Self::PLACES`], to the pitches' logits, and turns them into
+    /// Adds the pitch network's output, frames by [`Self::POSITIONS`], to the pitches' logits, and turns them into
     /// posteriors.
     ///
     /// # Errors
     /// [`Error::Shape`] for another shape.
-    pub fn sharpened(self, corrections: ArrayView2<f32>) -> Result<Hearing, Error> {
+    pub fn refined(self, corrections: ArrayView2<f32>) -> Result<VoiceEstimate, Error> {
         let mut pitches = self.pitch_logits;
-        require_shape((pitches.nrows(), Self::PLACES), corrections.dim())?;
+        require_shape((pitches.nrows(), Self::POSITIONS), corrections.dim())?;
         pitches.slice_mut(s![.., ..PITCHES]).scaled_add(1.0, &corrections.slice(s![.., ..PITCHES]));
         for frame in rows_mut(&mut pitches) {
             cantus_math::softmax(frame);
@@ -110,7 +110,7 @@ impl Rough {
                 *posterior += POSTERIOR_FLOOR;
             }
         }
-        Ok(Hearing { pitches, share_logits: self.share_logits })
+        Ok(VoiceEstimate { pitches, share_logits: self.share_logits })
     }
 }
 

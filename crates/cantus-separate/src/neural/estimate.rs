@@ -23,20 +23,20 @@ const PADDING: usize = 8;
 /// A [`VoiceModel`](crate::VoiceModel)'s estimate of the voice in each frame: its pitch, and its coarse share of each
 /// bin.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Hearing {
+pub struct VoiceEstimate {
     pub(super) pitches: Array2<f32>,
     pub(super) share_logits: Array2<f32>,
 }
 
-impl Hearing {
+impl VoiceEstimate {
     /// The column of [`Self::pitches`] that holds the probability of no pitch.
     pub const UNVOICED: usize = PITCHES;
     /// The values that the mask network takes for a bin.
-    pub const CLUES: usize = 6;
+    pub const FEATURES: usize = 6;
     /// The bins that it corrects: those up to 4 kHz.
-    pub const FINE_BINS: usize = HARMONIC_BINS;
+    pub const CORRECTED_BINS: usize = HARMONIC_BINS;
     /// The bins in its frames, padding included.
-    pub const PLACES: usize = HARMONIC_BINS + PADDING;
+    pub const POSITIONS: usize = HARMONIC_BINS + PADDING;
 
     /// The posterior probability of each of the [`PITCHES`], and then of none, frames by pitches.
     pub fn pitches(&self) -> ArrayView2<'_, f32> {
@@ -48,13 +48,13 @@ impl Hearing {
         self.share_logits.view()
     }
 
-    /// The mask network's input. A frame has [`Self::CLUES`] values for each of [`Self::PLACES`] bins: the bin's
+    /// The mask network's input. A frame has [`Self::FEATURES`] values for each of [`Self::POSITIONS`] bins: the bin's
     /// level relative to its frame and to its usual level, the side's level, how near it is to a harmonic of the
     /// pitch, its coarse share, and its frequency. Only a trainer needs this.
     ///
     /// # Errors
     /// [`Error::Frames`] if the sound or the spectrogram belongs to other audio.
-    pub fn clues(&self, sound: &MidSide, spectrogram: &Spectrogram) -> Result<Array2<f32>, Error> {
+    pub fn features(&self, sound: &MidSide, spectrogram: &Spectrogram) -> Result<Array2<f32>, Error> {
         let side_spectrogram = Spectrogram::of_signal(&sound.side, sound.unit_gain())?;
         require_frames(spectrogram.frames(), self.pitches.nrows())?;
         require_frames(spectrogram.frames(), side_spectrogram.frames())?;
@@ -63,7 +63,7 @@ impl Hearing {
         let novelty = SlidingNorm::new(NOVELTY_RADIUS, Moments::Mean).apply(mid.view())?;
         let expected_comb = product(self.pitches.slice(s![.., ..PITCHES]), COMBS.view())?;
 
-        let mut features = Array2::zeros((mid.nrows(), Self::PLACES * Self::CLUES));
+        let mut features = Array2::zeros((mid.nrows(), Self::POSITIONS * Self::FEATURES));
         for (frame, row) in rows_mut(&mut features).enumerate() {
             let inputs = [&mid, &side, &novelty, &expected_comb, &self.share_logits]
                 .map(|array| flat(array.row(frame)));

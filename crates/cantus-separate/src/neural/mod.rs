@@ -11,6 +11,6 @@ mod estimate;
 mod model;
 mod sigmoid;
 
-pub use self::coarse::Rough;
-pub use self::estimate::Hearing;
+pub use self::coarse::CoarseEstimate;
+pub use self::estimate::VoiceEstimate;
 pub use self::model::VoiceModel;

@@ -3,8 +3,8 @@ use cantus_nn::Network;
 use ndarray::s;
 use serde::{Deserialize, Serialize};
 
-use super::coarse::Rough;
-use super::estimate::Hearing;
+use super::coarse::CoarseEstimate;
+use super::estimate::VoiceEstimate;
 use super::sigmoid::sigmoid;
 use crate::error::{Error, require};
 use crate::mask::Mask;
@@ -20,7 +20,7 @@ use crate::spectrogram::Spectrogram;
 /// let model = VoiceModel::shipped()?;
 /// let sound = MidSide::from_interleaved(&samples, 1);
 /// let spectrogram = Spectrogram::new(&sound)?;
-/// let estimate = model.hear(&sound, &spectrogram)?;
+/// let estimate = model.estimate(&sound, &spectrogram)?;
 /// let melody = Melody::track(&spectrogram, Some(&estimate))?;
 /// let mask = model.mask(&sound, &spectrogram, &estimate)?.near_voice(&melody);
 /// let voice = mask.apply(&samples, RATE)?;
@@ -44,9 +44,13 @@ impl TryFrom<[Network; 3]> for VoiceModel {
         let require_sizes = |network: &Network, inputs: usize, outputs: usize| {
             require(network.inputs() == inputs && network.outputs() == outputs, Error::NetworkSizes)
         };
-        require_sizes(&coarse, Spectra::WIDTH, Rough::WIDTH)?;
-        require_sizes(&pitch, Rough::PLACES * Rough::CLUES, Rough::PLACES)?;
-        require_sizes(&mask, Hearing::PLACES * Hearing::CLUES, Hearing::PLACES)?;
+        require_sizes(&coarse, Spectra::WIDTH, CoarseEstimate::WIDTH)?;
+        require_sizes(
+            &pitch,
+            CoarseEstimate::POSITIONS * CoarseEstimate::FEATURES,
+            CoarseEstimate::POSITIONS,
+        )?;
+        require_sizes(&mask, VoiceEstimate::POSITIONS * VoiceEstimate::FEATURES, VoiceEstimate::POSITIONS)?;
         Ok(Self { coarse, pitch, mask })
     }
 }
@@ -77,11 +81,11 @@ impl VoiceModel {
     ///
     /// # Errors
     /// [`Error::Frames`] if the spectrogram belongs to other audio, and [`Error::Features`] for NaN or infinity.
-    pub fn hear(&self, sound: &MidSide, spectrogram: &Spectrogram) -> Result<Hearing, Error> {
+    pub fn estimate(&self, sound: &MidSide, spectrogram: &Spectrogram) -> Result<VoiceEstimate, Error> {
         let mel_features = Spectra::new()?.compute(sound)?;
-        let coarse = Rough::new(self.coarse.run(mel_features.view())?.view())?;
-        let corrections = self.pitch.run(coarse.clues(spectrogram)?.view())?;
-        coarse.sharpened(corrections.view())
+        let coarse = CoarseEstimate::new(self.coarse.run(mel_features.view())?.view())?;
+        let corrections = self.pitch.run(coarse.features(spectrogram)?.view())?;
+        coarse.refined(corrections.view())
     }
 
     /// Runs the mask network, which gives the voice's share of each bin.
@@ -92,10 +96,10 @@ impl VoiceModel {
         &self,
         sound: &MidSide,
         spectrogram: &Spectrogram,
-        estimate: &Hearing,
+        estimate: &VoiceEstimate,
     ) -> Result<Mask, Error> {
-        let corrections = self.mask.run(estimate.clues(sound, spectrogram)?.view())?;
-        let corrected_bins = s![.., ..Hearing::FINE_BINS];
+        let corrections = self.mask.run(estimate.features(sound, spectrogram)?.view())?;
+        let corrected_bins = s![.., ..VoiceEstimate::CORRECTED_BINS];
         let mut logits = estimate.share_logits().to_owned();
         logits.slice_mut(corrected_bins).scaled_add(1.0, &corrections.slice(corrected_bins));
         Ok(Mask { shares: sigmoid(logits) })

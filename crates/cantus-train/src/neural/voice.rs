@@ -4,7 +4,7 @@
 //! each mel band's share of voice. Two small ones refine the pitch, and the mask of each bin.
 
 use cantus::acoustic::{MidSide, RATE, Spectra};
-use cantus::separate::{Hearing, PITCHES, Rough, Spectrogram, VoiceModel, pitch_bin};
+use cantus::separate::{CoarseEstimate, PITCHES, Spectrogram, VoiceEstimate, VoiceModel, pitch_bin};
 use cantus_features::{Complex, Extract, Stft, Yin, YinConfig};
 use cantus_math::product;
 use cantus_nn::{Layer, Network, Shape};
@@ -110,7 +110,7 @@ fn coarse_gradient(
     band_targets: &Array2<f32>,
 ) -> f64 {
     let mut pitch_loss = 0.0;
-    for (frame, row) in logits.chunks_exact_mut(Rough::WIDTH).enumerate() {
+    for (frame, row) in logits.chunks_exact_mut(CoarseEstimate::WIDTH).enumerate() {
         let (of_pitches, of_bands) = row.split_at_mut(PITCHES + 1);
         let targets = pitch_targets.row(frame);
         // 0 where the pitch is unsure, which leaves no gradient.
@@ -133,8 +133,8 @@ fn coarse_gradient(
 fn mask_gradient(corrections: &mut [f32], coarse_logits: ArrayView2<f32>, truth: &Truth) -> f64 {
     let mut error_energy = 0.0;
     let mut mixture_energy = 1e-6;
-    for (frame, row) in corrections.chunks_exact_mut(Hearing::PLACES).enumerate() {
-        let (used, padding) = row.split_at_mut(Hearing::FINE_BINS);
+    for (frame, row) in corrections.chunks_exact_mut(VoiceEstimate::POSITIONS).enumerate() {
+        let (used, padding) = row.split_at_mut(VoiceEstimate::CORRECTED_BINS);
         for (bin, correction) in used.iter_mut().enumerate() {
             let mixture = truth.mixture[[frame, bin]];
             let mask = logistic(*correction + coarse_logits[[frame, bin]]);
@@ -183,15 +183,15 @@ fn learn_clip(
     let spectrogram = Spectrogram::new(song)?;
 
     let mut coarse_output = coarse_pass.forward(Spectra::new()?.compute(song)?)?;
-    let coarse = Rough::new(as_matrix(&coarse_output, Rough::WIDTH))?;
-    let mut pitch_output = pitch_pass.forward(coarse.clues(&spectrogram)?)?;
-    let estimate = coarse.sharpened(as_matrix(&pitch_output, Rough::PLACES))?;
-    let mut mask_output = mask_pass.forward(estimate.clues(song, &spectrogram)?)?;
+    let coarse = CoarseEstimate::new(as_matrix(&coarse_output, CoarseEstimate::WIDTH))?;
+    let mut pitch_output = pitch_pass.forward(coarse.features(&spectrogram)?)?;
+    let estimate = coarse.refined(as_matrix(&pitch_output, CoarseEstimate::POSITIONS))?;
+    let mut mask_output = mask_pass.forward(estimate.features(song, &spectrogram)?)?;
 
     let pitch = coarse_gradient(&mut coarse_output, estimate.pitches(), pitch_targets, &truth.band_shares()?);
     // The two networks' pitch logits are summed, so they share a gradient.
-    let coarse_rows = coarse_output.chunks_exact(Rough::WIDTH);
-    for (own, shared) in pitch_output.chunks_exact_mut(Rough::PLACES).zip(coarse_rows) {
+    let coarse_rows = coarse_output.chunks_exact(CoarseEstimate::WIDTH);
+    for (own, shared) in pitch_output.chunks_exact_mut(CoarseEstimate::POSITIONS).zip(coarse_rows) {
         own[..PITCHES].copy_from_slice(&shared[..PITCHES]);
         own[PITCHES..].fill(0.0);
     }
@@ -238,9 +238,9 @@ pub fn train_voice(
     let rng = &mut Rng::new("voice weights", 0);
     let mut coarse: Vec<Layer> = acoustic.into();
     coarse.truncate(KEPT_LAYERS);
-    coarse.push(random_layer(linear(WIDTH, Rough::WIDTH), rng)?);
-    let pitch = random_layers(&refining_shapes(Rough::PLACES, Rough::CLUES, 2), rng)?;
-    let mask = random_layers(&refining_shapes(Hearing::PLACES, Hearing::CLUES, 4), rng)?;
+    coarse.push(random_layer(linear(WIDTH, CoarseEstimate::WIDTH), rng)?);
+    let pitch = random_layers(&refining_shapes(CoarseEstimate::POSITIONS, CoarseEstimate::FEATURES, 2), rng)?;
+    let mask = random_layers(&refining_shapes(VoiceEstimate::POSITIONS, VoiceEstimate::FEATURES, 4), rng)?;
     let shard = |passes: &mut [Pass; 3], rng: &mut Rng| learn_clips(studio, passes, rng);
     descend([coarse, pitch, mask], "voice clips", schedule, report, shard, |networks, _| {
         checkpoint(networks.try_into()?)

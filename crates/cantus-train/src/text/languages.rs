@@ -17,7 +17,7 @@ const OLD_SONG_STRIDE: usize = 12;
 fn letter_model(texts: &[Lyrics]) -> Result<Model, Error> {
     let mut params = ModelParams::new(LETTER_ORDER);
     params.smoothing = Smoothing::WittenBell;
-    params.least_count = 3;
+    params.min_count = 3;
     let letters: String = texts.iter().map(Lyrics::to_letters).collect();
     Ok(params.fit(&letters)?.pruned(LETTER_PRUNING)?)
 }

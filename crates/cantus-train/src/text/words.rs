@@ -84,8 +84,8 @@ impl Recipe {
 
         let trigrams = ModelParams::new(3);
         let parts = Sources {
-            general: &general.towards(&style, STYLE_STRENGTH)?,
-            old_songs: &trigrams.fit(&old)?.towards(&style, STYLE_STRENGTH)?,
+            general: &general.adapted_to(&style, STYLE_STRENGTH)?,
+            old_songs: &trigrams.fit(&old)?.adapted_to(&style, STYLE_STRENGTH)?,
             modern_songs: &trigrams.fit(&modern)?,
         };
         let whole = interpolate(parts, WEIGHTS)?;

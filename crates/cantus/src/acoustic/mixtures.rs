@@ -36,7 +36,7 @@ impl FrameScorer for MixtureScorer {
     }
 
     fn context(&self) -> usize {
-        Cepstra::REACH
+        Cepstra::CONTEXT
     }
 
     fn classes(&self) -> &Classes {

@@ -87,7 +87,7 @@ impl Label {
 }
 
 fn cepstra_stage<'a>() -> Stage<'a, Array2<f32>> {
-    let needs = Needs::new(Cepstra::REACH * Cepstra::HOP, CEPSTRA_COST);
+    let needs = Needs::new(Cepstra::CONTEXT * Cepstra::HOP, CEPSTRA_COST);
     let stage = Stage::new(needs, Vec::new(), move |piece: &Piece| {
         let window = piece.window(needs.context);
         let cepstra = Cepstra::new()?.compute(&window.mid_side().mid)?;

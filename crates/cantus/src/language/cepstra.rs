@@ -173,6 +173,6 @@ fn sung_segments(energies: &[f32]) -> Vec<bool> {
     let loud_frames = |segment: &[f32]| segment.iter().filter(|&&energy| energy >= threshold).count();
     let counts: Vec<usize> = energies.chunks(SEGMENT_FRAMES).map(loud_frames).collect();
     let best_count = counts.iter().copied().fold(0, usize::max);
-    let least_count = best_count.min(SEGMENT_FRAMES / 2 + 1);
-    counts.iter().map(|&count| count >= least_count).collect()
+    let min_count = best_count.min(SEGMENT_FRAMES / 2 + 1);
+    counts.iter().map(|&count| count >= min_count).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cantus_features::song::MidSide;
-use cantus_separate::{Hearing, Mask, Melody, Spectrogram};
+use cantus_separate::{Mask, Melody, Spectrogram, VoiceEstimate};
 
 use super::{Method, Separator};
 use crate::Error;
@@ -14,7 +14,7 @@ use crate::pass::{Piece, Window};
 pub(crate) struct VoiceAnalysis {
     pub sound: MidSide,
     pub spectrogram: Spectrogram,
-    hearing: Hearing,
+    estimate: VoiceEstimate,
     pub melody: Melody,
     /// The frames that belong to the piece.
     pub own_frames: Range<usize>,
@@ -27,10 +27,10 @@ impl Separator {
             let window = piece.window(Self::NEEDS.context);
             let sound = window.mid_side();
             let spectrogram = Spectrogram::new(&sound)?;
-            let hearing = self.model.hear(&sound, &spectrogram)?;
-            let melody = Melody::track(&spectrogram, Some(&hearing))?;
+            let estimate = self.model.estimate(&sound, &spectrogram)?;
+            let melody = Melody::track(&spectrogram, Some(&estimate))?;
             let own_frames = window.own_frames(Spectrogram::STFT.hop);
-            Ok(VoiceAnalysis { sound, spectrogram, hearing, melody, own_frames })
+            Ok(VoiceAnalysis { sound, spectrogram, estimate, melody, own_frames })
         })
     }
 
@@ -38,7 +38,7 @@ impl Separator {
     pub(crate) fn neural_mask(&self, piece: &Piece) -> Result<Arc<Mask>, Error> {
         piece.once(&self.model, || {
             let voice = self.analyse(piece)?;
-            Ok(self.model.mask(&voice.sound, &voice.spectrogram, &voice.hearing)?)
+            Ok(self.model.mask(&voice.sound, &voice.spectrogram, &voice.estimate)?)
         })
     }
 

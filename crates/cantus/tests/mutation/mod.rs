@@ -33,11 +33,12 @@ const PIECES: [&[u8]; 22] = [
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut Xoshiro256PlusPlus) {
     // Sizes and kinds stand near the ends, and the middle is mostly weights.
-    let (length, near) = (bytes.len(), random.random_range(0..=bytes.len().min(40)));
+    let length = bytes.len();
+    let near = random.random_range(0..=bytes.len().min(40));
     let at = [near, length - near, random.random_range(0..=length), random.random_range(0..=length)]
         [random.random_range(0..4)];
-    let (piece, end) =
-        (PIECES[random.random_range(0..PIECES.len())], length.min(at + random.random_range(1..30)));
+    let piece = PIECES[random.random_range(0..PIECES.len())];
+    let end = length.min(at + random.random_range(1..30));
     let (replaced, new) = match random.random_range(0..7) {
         0 => (at..at, piece.to_vec()),
         1 => (at..length.min(at + piece.len()), piece.to_vec()),
@@ -52,7 +53,8 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut Xoshiro256PlusPlus) {
 /// Hands `read` many damaged copies of `sample`. None may make it panic or take much memory.
 pub fn fuzz(name: &str, sample: &[u8], cases: u64, read: impl Fn(&[u8])) {
     for case in 0..cases * std::env::var("CANTUS_FUZZ").map_or(1, |factor| factor.parse().unwrap()) {
-        let (mut bytes, mut random) = (sample.to_vec(), Xoshiro256PlusPlus::seed_from_u64(case));
+        let mut bytes = sample.to_vec();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(case);
         (0..=case % 4).for_each(|_| mutate(&mut bytes, &mut random));
         let mut survived = false;
         let memory = allocation_counter::measure(|| {
