@@ -9,9 +9,6 @@ use cantus::{Audio, Detector, Recording, Stored};
 use cantus_benches::{Clip, LABEL_SECONDS, decode, header, percent, row, songs};
 use rayon::prelude::*;
 
-/// Shorter gaps between words count as sung.
-const CLOSED_GAP: f64 = 0.5;
-
 /// A recording, where it has singing, and the song or singer that must not be split between folds.
 struct Labelled {
     audio: Audio,
@@ -21,13 +18,7 @@ struct Labelled {
 
 fn labelled_songs(data: &Path) -> Result<Vec<Labelled>> {
     let label = |song: cantus_benches::Song| {
-        let next_starts = song.words.iter().skip(1).map(|next| next.start).chain([f64::MAX]);
-        let sung = song.words.iter().zip(next_starts).map(|(word, next)| Segment {
-            start: word.start,
-            end: if next - word.end < CLOSED_GAP { word.end.max(next) } else { word.end },
-            vocal: true,
-        });
-        Ok(Labelled { audio: decode(&song.path)?, truth: Segments(sung.collect()), group: song.name })
+        Ok(Labelled { audio: decode(&song.path)?, truth: song.voice_activity(), group: song.name })
     };
     songs(data)?.into_par_iter().map(label).collect()
 }

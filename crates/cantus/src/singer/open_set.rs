@@ -16,6 +16,9 @@ const BY_DISTANCE: Thresholds = Thresholds { doubtful: -0.52, likely: -0.2 };
 const STRAYING_SECONDS: f64 = 3.0;
 /// For the score of an adapted mixture, in nats a frame.
 const BY_SCORE: Thresholds = Thresholds { doubtful: -7.0, likely: -1.1 };
+/// A background model of fewer singers fits their own training frames too closely. The scores of their other songs
+/// then fall as low as a stranger's, and refusing by them lost 5 to 13 points of accuracy.
+const LEAST_SINGERS_BY_SCORE: usize = 5;
 
 /// The order of the variants is the stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,11 +39,20 @@ impl OpenSet {
         Ok(())
     }
 
-    pub fn judge(&self, singer: usize, score: f64, timbre: &Timbre) -> Result<Plausibility, Error> {
+    pub fn judge(
+        &self,
+        singer: usize,
+        singers: usize,
+        score: f64,
+        timbre: &Timbre,
+    ) -> Result<Plausibility, Error> {
         Ok(match self {
             Self::Distance(centroids) => {
                 let allowance = 1.0 + STRAYING_SECONDS / timbre.seconds();
                 BY_DISTANCE.judge(-centroids.distance(singer, timbre.frames())? / allowance)
+            }
+            Self::Score if singers < LEAST_SINGERS_BY_SCORE => {
+                BY_SCORE.judge(score).max(Plausibility::Doubtful)
             }
             Self::Score => BY_SCORE.judge(score),
             Self::Closed => Plausibility::Likely,

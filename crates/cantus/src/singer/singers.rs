@@ -96,7 +96,7 @@ impl Singers {
         let scores = self.model.scores(timbre.frames())?;
         let mut candidates = Vec::new();
         for (singer, (name, score)) in self.names.iter().zip(scores).enumerate() {
-            let plausibility = self.open_set.judge(singer, score.into(), timbre)?;
+            let plausibility = self.open_set.judge(singer, self.names().len(), score.into(), timbre)?;
             candidates.push(Candidate::new(name, score.into(), plausibility));
         }
         Ranking::new(candidates)
