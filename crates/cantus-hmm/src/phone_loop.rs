@@ -119,14 +119,11 @@ impl PhoneLoop {
         if gain == IMPOSSIBLE {
             return Err(Error::NoPath(self.frame));
         }
-        let count = self.scratch.len();
-        let paths = &mut self.paths[LOOK_BACK..][..count];
-        let exit = &self.exit[..count];
-        let scratch = &mut self.scratch[..count];
         vectorised! {
-            for state in 0..count {
-                paths[state] = scratch[state] - gain;
-                scratch[state] = paths[state] + exit[state];
+            let states = self.paths[LOOK_BACK..].iter_mut().zip(&self.exit);
+            for ((path, exit), scratch) in states.zip(&mut self.scratch) {
+                *path = *scratch - gain;
+                *scratch = *path + exit;
             }
         }
         self.best_exit = cantus_math::max(&self.scratch);
@@ -135,18 +132,17 @@ impl PhoneLoop {
 
     /// Adds the best way into each state to its frame score in `scratch`.
     fn add_best_arrivals(&mut self) {
-        // Slices of one known length let the compiler drop the bounds checks.
-        let count = self.scratch.len();
-        let next = &mut self.scratch[..count];
-        let [stay, step, leap, enter] =
-            [&self.stay, &self.step, &self.leap, &self.enter].map(|weights| &weights[..count]);
-        let [same, one_back, two_back] = [0, 1, 2].map(|back| &self.paths[LOOK_BACK - back..][..count]);
-        let best_exit = self.best_exit;
+        // Zipped iterators have no bounds checks, which would keep the loop from vectorising.
+        let from = |back: usize| self.paths[LOOK_BACK - back..].iter();
         vectorised! {
-            for state in 0..count {
-                let within = (one_back[state] + step[state]).max(two_back[state] + leap[state]);
-                let arriving = within.max(best_exit + enter[state]);
-                next[state] += arriving.max(same[state] + stay[state]);
+            let best_exit = self.best_exit;
+            let stays = from(0).zip(&self.stay).map(|(path, weight)| path + weight);
+            let steps = from(1).zip(&self.step).map(|(path, weight)| path + weight);
+            let leaps = from(2).zip(&self.leap).map(|(path, weight)| path + weight);
+            let entries = self.enter.iter().map(|weight| best_exit + weight);
+            let ways = stays.zip(steps).zip(leaps.zip(entries));
+            for (next, ((stay, step), (leap, entry))) in self.scratch.iter_mut().zip(ways) {
+                *next += stay.max(step).max(leap.max(entry));
             }
         }
     }

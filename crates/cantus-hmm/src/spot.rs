@@ -152,25 +152,26 @@ impl Spotter {
 
     /// Adds the best way into each state to its frame score in `now`. A new path begins with the score `fresh`.
     fn add_best_arrivals(&self, before: &Paths, fresh: f32, frame: usize, now: &mut Paths) {
-        // Slices of one known length let the compiler drop the bounds checks.
-        let count = self.columns.len();
-        let weights = [&self.stay[..count], &self.step[..count], &self.leap[..count]];
-        let old_scores = [0, 1, 2].map(|back| &before.scores[LOOK_BACK - back..][..count]);
-        let old_origins = [0, 1, 2].map(|back| &before.origins[LOOK_BACK - back..][..count]);
-        let scores = &mut now.scores[LOOK_BACK..][..count];
-        let origins = &mut now.origins[LOOK_BACK..][..count];
-        let first_origin = (frame * LIMIT) as u32;
+        // Zipped iterators have no bounds checks, which would keep the loop from vectorising.
+        let from = |back: usize| {
+            let first = LOOK_BACK - back;
+            before.scores[first..].iter().zip(&before.origins[first..])
+        };
         vectorised! {
-            for state in 0..count {
-                let mut best = fresh;
-                let mut origin = first_origin | state as u32;
-                for back in 0..=LOOK_BACK {
-                    let score = old_scores[back][state] + weights[back][state];
-                    origin = select_unpredictable(score > best, old_origins[back][state], origin);
-                    best = select_unpredictable(score > best, score, best);
+            let ways = from(0).zip(&self.stay).zip(from(1).zip(&self.step)).zip(from(2).zip(&self.leap));
+            let paths = now.scores[LOOK_BACK..].iter_mut().zip(&mut now.origins[LOOK_BACK..]);
+            let fresh_score = fresh;
+            let first_origin = (frame * LIMIT) as u32;
+            for (state, ((score, origin), ((stay, step), leap))) in paths.zip(ways).enumerate() {
+                let mut best = fresh_score;
+                let mut best_origin = first_origin | state as u32;
+                for ((&old_score, &old_origin), &weight) in [stay, step, leap] {
+                    let arriving = old_score + weight;
+                    best_origin = select_unpredictable(arriving > best, old_origin, best_origin);
+                    best = select_unpredictable(arriving > best, arriving, best);
                 }
-                scores[state] += best;
-                origins[state] = origin;
+                *score += best;
+                *origin = best_origin;
             }
         }
     }

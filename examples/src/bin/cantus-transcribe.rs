@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use cantus::acoustic::AcousticModel;
 use cantus::lyrics::Pronouncer;
 use cantus::{Format, Language, Listener, Method, Separator, Transcriber, read_dictionary};
-use cantus_examples::{AudioFile, Common, Content};
+use cantus_examples::{AudioFile, Common, Content, TimedOutput};
 use cantus_examples::{check_extension, deliver, note, protect_inputs, read_lyrics, read_text_with};
 use clap::Parser;
 
@@ -183,7 +183,11 @@ fn transcribe(arguments: &Arguments) -> Result<()> {
         Form::Json => serde_json::to_string(&transcript)? + "\n",
         Form::Timed(format) => {
             let timed = transcript.to_timed(heard.duration(), arguments.language);
-            timed.to_format(format)
+            let mut melody = None;
+            if format == Format::UltraStar {
+                melody = Some(audio.read(|input| Separator::new(Method::default())?.melody(input))?);
+            }
+            TimedOutput { format, audio: &audio, media: None, melody: melody.as_ref() }.render(&timed)?
         }
     };
     deliver(output, text.as_bytes())

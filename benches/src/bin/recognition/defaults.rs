@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use crate::lyrics::share;
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::{Language, Listener, Lyrics, Transcriber, phone_model, pronouncer, word_model};
-use cantus_benches::{header, percent, row};
+use cantus_benches::{header, percent, row, share};
 use rayon::prelude::*;
 
 use crate::retrieval;

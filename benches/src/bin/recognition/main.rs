@@ -2,7 +2,6 @@
 
 mod adaptation;
 mod defaults;
-mod lyrics;
 mod other_songs;
 mod paper;
 mod retrieval;

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use crate::lyrics::share;
 use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::adapt::{AdaptationParams, Sung};
 use cantus::{Aligner, Audio};
-use cantus_benches::{Song, decode, header, mean, percent, row};
+use cantus_benches::{Song, decode, header, mean, percent, row, share};
 use rayon::prelude::*;
 
 /// A word counts as right if it begins within this many seconds of its reference.

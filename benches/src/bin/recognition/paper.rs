@@ -11,11 +11,10 @@ use cantus::lm::{Model, ModelParams};
 use cantus::lyrics::Phone;
 use cantus::search::Index;
 use cantus::{Aligner, Language, Listener, Lyrics, Method, Separator, Transcriber, pronouncer};
-use cantus_benches::{header, percent, row};
+use cantus_benches::{header, other_lyrics, percent, row, texts};
 use cantus_train::{corpus, gmm};
 
 use crate::adaptation::{Experiment, OtherSinger};
-use crate::lyrics::{other_lyrics, texts};
 use crate::sets::{Clip, Sets, Tokens, as_in_paper, cells, edits, listen};
 use crate::{retrieval, thesis_aligner};
 

@@ -6,10 +6,9 @@ use anyhow::Result;
 use cantus::eval::top_n;
 use cantus::search::{Index, Match, Searcher};
 use cantus::{Heard, Input, Language, Listener, Transcriber};
-use cantus_benches::{header, percent, row};
+use cantus_benches::{header, other_lyrics, percent, row, share, texts};
 use rayon::prelude::*;
 
-use crate::lyrics::{other_lyrics, share, texts};
 use crate::sets::Sets;
 
 const CUT_SECONDS: usize = 20;

@@ -142,9 +142,9 @@ impl<'a> Search<'a> {
 
     fn prune(&mut self) {
         self.threshold = cantus_math::max(&self.bests) - self.beam.width;
-        if self.bests.len() > self.beam.most_active {
+        if self.bests.len() > self.beam.max_active {
             let (_, last_kept, _) =
-                self.bests.select_nth_unstable_by(self.beam.most_active - 1, |a, b| b.total_cmp(a));
+                self.bests.select_nth_unstable_by(self.beam.max_active - 1, |a, b| b.total_cmp(a));
             self.threshold = self.threshold.max(last_kept.next_down());
         }
         self.active.retain(|active| active.best > self.threshold);
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
         ended.sort_unstable_by(|a, b| a.history.cmp(&b.history).then(best_first(a, b)));
         let mut groups: Vec<&[Ended]> = ended.chunk_by(|a, b| a.history == b.history).collect();
         groups.sort_by(|a, b| best_first(&a[0], &b[0]));
-        for group in groups.into_iter().take(self.beam.most_histories) {
+        for group in groups.into_iter().take(self.beam.max_histories) {
             let origin = self.add_junction(next_frame, group);
             self.enter_children(ROOT, group[0].history, Token { score: group[0].token.score, origin });
         }

@@ -15,6 +15,7 @@ const WEIGHT_LIMIT: f32 = 1e4;
 /// beam.width = 10.0;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Beam {
     /// The factor on the language model's scores.
     #[doc(alias = "lm_weight")]
@@ -24,9 +25,9 @@ pub struct Beam {
     /// Paths further than this below the best are dropped.
     pub width: f32,
     /// The most units that are active in a frame (histogram pruning).
-    pub most_active: usize,
+    pub max_active: usize,
     /// The most histories that may begin a word in a frame (word-end pruning).
-    pub most_histories: usize,
+    pub max_histories: usize,
 }
 
 impl Default for Beam {
@@ -39,13 +40,13 @@ impl Default for Beam {
 impl Beam {
     /// These weights, with a width of 16, 2,500 active units and 24 histories.
     pub const fn new(grammar_scale: f32, insertion_penalty: f32) -> Self {
-        Self { grammar_scale, insertion_penalty, width: 16.0, most_active: 2500, most_histories: 24 }
+        Self { grammar_scale, insertion_penalty, width: 16.0, max_active: 2500, max_histories: 24 }
     }
 
     /// The same weights with other pruning.
     #[must_use]
-    pub const fn pruned(self, width: f32, most_active: usize, most_histories: usize) -> Self {
-        Self { width, most_active, most_histories, ..self }
+    pub const fn pruned(self, width: f32, max_active: usize, max_histories: usize) -> Self {
+        Self { width, max_active, max_histories, ..self }
     }
 
     /// Checks the settings, as a search does before it begins.
@@ -58,7 +59,7 @@ impl Beam {
         let penalty_fits = self.insertion_penalty.abs() < WEIGHT_LIMIT;
         check_setting(penalty_fits, "the insertion penalty", "between -10000 and 10000")?;
         check_setting(self.width > 0.0, "the beam's width", "above 0")?;
-        check_setting(self.most_active > 0, "the number of active units", "at least 1")?;
-        check_setting(self.most_histories > 0, "the number of histories", "at least 1")
+        check_setting(self.max_active > 0, "the number of active units", "at least 1")?;
+        check_setting(self.max_histories > 0, "the number of histories", "at least 1")
     }
 }
