@@ -1,6 +1,7 @@
 //! The default weights of the beam search for each kind of scores. Weights are natural logs.
 //!
 //! Those for the shipped mixtures and networks were chosen on real songs. Other posteriors take the networks'.
+//! CTC's grammar scale for words was chosen on wav2vec2's scores of a few sung and read phrases.
 
 use cantus_hmm::Beam;
 
@@ -20,7 +21,7 @@ pub(crate) fn for_words(kind: ScoreKind) -> Beam {
         ScoreKind::ScaledLikelihoods | ScoreKind::Posteriors => Beam::new(0.93, -0.9),
         ScoreKind::Ctc => {
             // The bonus makes up for the pause that the blanks after each word count as.
-            let mut beam = Beam::new(0.6, -1.0);
+            let mut beam = Beam::new(0.9, -1.0);
             beam.width = CTC_WIDTH;
             beam
         }
