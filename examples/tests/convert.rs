@@ -35,7 +35,7 @@ fn a_mistake_is_one_line_that_names_it() {
         (
             &["-", "-f", "json", "-o", "refused.lrc"][..],
             LRC,
-            "refused.lrc: the extension \"lrc\" contradicts",
+            "refused.lrc: the result is not in the .lrc format",
         ),
         (&["-", "-o", "refused.docx"], LRC, "names no format"),
         (&["-"], "Row on", "cantus-align"),

@@ -63,22 +63,6 @@ pub enum Error {
         "the format {0:?} is not known; use lrc, elrc, ass, srt, vtt, ttml, textgrid, json, html or ultrastar"
     )]
     Format(String),
-    /// An output file's extension names no format that is written.
-    #[error(
-        "the extension {0:?} names no format; use lrc, ass, srt, vtt, ttml, TextGrid, json or html, or txt with \
-         the format ultrastar"
-    )]
-    UnknownExtension(String),
-    /// An output file's extension is not that of the format asked for.
-    #[error("the extension {found:?} contradicts the format {format}; end the name in .{expected}")]
-    WrongExtension {
-        /// The file's extension.
-        found: String,
-        /// The format's name.
-        format: &'static str,
-        /// The format's extension.
-        expected: &'static str,
-    },
     /// The text is in none of the timed formats that are read.
     #[error(
         "it holds no timed lyrics in LRC, ASS, SRT, WebVTT, TTML, TextGrid, JSON or UltraStar format; plain lyrics \

@@ -125,5 +125,5 @@ fn a_model_survives_saving_and_damage_is_named() {
     let mut newer = bytes[..bytes.len() - 4].to_vec();
     newer[8] += 1;
     newer.extend(crc32fast::hash(&newer).to_le_bytes());
-    assert!(message(&newer).contains("version 2"));
+    assert!(message(&newer).contains("version 3"));
 }

@@ -32,13 +32,13 @@ fn in_file(path: &Path) -> impl Fn(cantus::lyrics::Error) -> anyhow::Error {
 fn convert(arguments: &Arguments) -> Result<()> {
     let output = arguments.common.output.as_deref();
     let named = arguments.format.as_deref().map(str::parse).transpose()?;
-    let format = Format::for_output(named, output).map_err(in_file(output.unwrap_or(Path::new("-"))))?;
+    let format = cantus_examples::timed_format(named, output, Format::default())?;
     protect_inputs(&[output], &[&arguments.timed])?;
 
     let bytes = cantus::store::read(&arguments.timed, MAX_TEXT_BYTES)?;
     let timed = TimedLyrics::from_bytes(&bytes).map_err(in_file(&arguments.timed))?;
     let detail = if arguments.syllables { Detail::Syllables } else { Detail::Words };
-    deliver(output, timed.to_format_with(format.unwrap_or_default(), detail).as_bytes())
+    deliver(output, timed.to_format_with(format, detail).as_bytes())
 }
 
 fn main() -> ExitCode {

@@ -81,41 +81,6 @@ impl Format {
     pub fn of_path(path: &Path) -> Option<Self> {
         path.extension()?.to_str()?.parse().ok()
     }
-
-    /// The format in which to write an output file: the `named` one, or else the one that the extension names.
-    /// `None` if neither says, as for `-`, `/dev/stdout` or no file at all.
-    ///
-    /// ```
-    /// use std::path::Path;
-    /// use cantus_lyrics::Format;
-    ///
-    /// assert_eq!(Format::for_output(None, Some(Path::new("song.srt")))?, Some(Format::Srt));
-    /// assert!(Format::for_output(Some(Format::Json), Some(Path::new("song.srt"))).is_err());
-    /// # Ok::<(), cantus_lyrics::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::WrongExtension`] if the extension is not one of the named format, and [`Error::UnknownExtension`] if
-    /// no format is named and the extension names none.
-    pub fn for_output(named: Option<Self>, path: Option<&Path>) -> Result<Option<Self>, Error> {
-        let Some(extension) = path.and_then(Path::extension) else { return Ok(named) };
-        let extension = extension.to_string_lossy().into_owned();
-        match named {
-            None => extension.parse().map(Some).map_err(|_| Error::UnknownExtension(extension)),
-            Some(format) if format.goes_by(&extension) => Ok(named),
-            Some(format) => Err(Error::WrongExtension {
-                found: extension,
-                format: format.names()[0],
-                expected: format.extension(),
-            }),
-        }
-    }
-
-    fn goes_by(self, extension: &str) -> bool {
-        let is_xml = self == Self::Ttml && extension.eq_ignore_ascii_case("xml");
-        is_xml || self.has_name(extension) || self.extension().eq_ignore_ascii_case(extension)
-    }
 }
 
 /// Takes a name such as `lrc`, `elrc` or `textgrid`, in any letter case.

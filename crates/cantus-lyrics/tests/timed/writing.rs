@@ -1,7 +1,5 @@
 //! The writers. The checks in `benches/peers` have other programs read their files.
 
-use std::path::Path;
-
 use cantus_lyrics::{
     Detail, Error, Format, Language, Line, Media, Phone, Section, TimedLine, TimedLyrics, TimedPhone,
     TimedWord,
@@ -143,18 +141,4 @@ fn choruses_are_what_comes_back() {
         line.stanza = stanza;
     }
     assert_eq!(lyrics.sections(), expected);
-}
-
-#[test]
-fn an_extension_tells_the_truth() {
-    let chosen = |named: Option<Format>, path: &str| Format::for_output(named, Some(Path::new(path)));
-    assert_eq!(chosen(None, "a.textgrid").unwrap(), Some(Format::TextGrid));
-    assert_eq!(chosen(None, "-").unwrap(), None);
-    assert_eq!(chosen(Some(Format::EnhancedLrc), "a.LRC").unwrap(), Some(Format::EnhancedLrc));
-    assert_eq!(chosen(Some(Format::UltraStar), "a.txt").unwrap(), Some(Format::UltraStar));
-    assert!(matches!(
-        chosen(Some(Format::Json), "a.lrc"),
-        Err(Error::WrongExtension { expected: "json", .. })
-    ));
-    assert!(matches!(chosen(None, "a.docx"), Err(Error::UnknownExtension(_))));
 }

@@ -43,7 +43,12 @@ pub struct AcousticModel(Scorer);
 impl Stored for AcousticModel {
     const KIND: [u8; 2] = *b"AM";
     const NAME: &str = "acoustic model";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+
+    /// Version 2 only adds the fallback densities of adapted mixtures, in the same layout.
+    fn from_older(_version: u32, content: &[u8]) -> Option<Self> {
+        cantus_store::decode(content)
+    }
 }
 
 impl TryFrom<Parameters> for AcousticModel {
