@@ -196,10 +196,19 @@ impl Edited {
             .collect()
     }
 
-    /// Each written word.
+    /// Each written word. Where the result repeats a line, the rendition that is nearest to the reference counts,
+    /// since nothing says which of them is the written one.
     pub fn judge(&self, timed: &TimedLyrics) -> Vec<Judged> {
         let mut judged = Vec::new();
-        for (row, line) in self.paired(timed) {
+        let repeats: Vec<&TimedLine> = timed.lines.iter().filter(|line| line.inferred).collect();
+        for (row, mut line) in self.paired(timed) {
+            if let Some(onset) = row.onsets.iter().flatten().next() {
+                for repeat in repeats.iter().filter(|repeat| repeat.text() == row.line.text) {
+                    if (repeat.start - onset).abs() < (line.start - onset).abs() {
+                        line = repeat;
+                    }
+                }
+            }
             for index in 0..row.line.words.len() {
                 let word = line.words.get(index);
                 judged.push(Judged {

@@ -1,5 +1,6 @@
 //! The first step: which lines are sung, and in what order.
 
+use super::order::Order;
 use super::progress::part;
 use super::search::SongSearch;
 use super::slot::{Slot, SongLine};
@@ -56,12 +57,13 @@ impl SongSearch<'_> {
             score = self.find(&mut slots, &part(progress, 0.4..0.5))?;
         }
         let is_mismatch = self.is_mismatch(&slots, score, &part(progress, 0.5..0.6))?;
-        Ok(match self.better_order(&slots, score, may_infer, &part(progress, 0.6..1.0))? {
+        let written = Order { slots, score };
+        Ok(match self.better_order(&written, may_infer, &part(progress, 0.6..1.0))? {
             // Some lines of any lyrics fit somewhere, so only a clear fit can overturn a mismatch.
-            Some(better) if !is_mismatch || self.beats_garbage(&better) => {
-                Arrangement { slots: better, is_mismatch: false }
+            Some(better) if !is_mismatch || self.beats_garbage(&better.slots) => {
+                Arrangement { slots: better.slots, is_mismatch: false }
             }
-            _ => Arrangement { slots, is_mismatch },
+            _ => Arrangement { slots: written.slots, is_mismatch },
         })
     }
 }

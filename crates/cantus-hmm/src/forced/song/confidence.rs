@@ -31,17 +31,17 @@ pub struct Evidence {
 /// lyrics whose second half is another song's. Words more than a second off counted several times, since to miss one
 /// of those is worse than to doubt a right word.
 const COEFFICIENTS: Evidence = Evidence {
-    disagreement: -0.6,
-    disagreement_around: -1.01,
-    unadapted_disagreement: -0.13,
-    moved: -1.25,
-    sound_fit: 1.52,
-    voice: -0.52,
-    overstay: -0.78,
-    line_length: 0.58,
-    passage_shortfall: -2.3,
+    disagreement: -0.48,
+    disagreement_around: -1.11,
+    unadapted_disagreement: -0.31,
+    moved: -1.15,
+    sound_fit: 1.86,
+    voice: -0.57,
+    overstay: -0.73,
+    line_length: 0.48,
+    passage_shortfall: -2.55,
 };
-const INTERCEPT: f32 = -3.66;
+const INTERCEPT: f32 = -3.97;
 
 impl Evidence {
     fn values(&self) -> [f32; 9] {

@@ -19,13 +19,13 @@ use crate::{Detours, Error, Graph, Search};
 /// The share of a detour's cost that is paid between stanzas, where songs usually turn.
 const STANZA_SHARE: f32 = 0.6;
 /// Another order is looked for if this many seconds of singing lie outside all supported lines.
-const LEAST_UNEXPLAINED: f64 = 4.0;
+const LEAST_UNEXPLAINED: f64 = 2.5;
 /// Where singing that no line fits outweighs the rest by this many seconds, the search has probably lost its place...
 const LOST_SECONDS: f64 = 60.0;
 /// ...and looks for it in as much of the lyrics as this many steps, states times frames, allow.
 const MOST_STEPS: usize = 10_000_000_000;
 /// The factor on the cost of ad-libs in the proposal, so that it tries a repeat wherever one might be.
-const EAGERNESS: f32 = 1.5;
+const EAGERNESS: f32 = 3.0;
 /// The natural-log gain in support, and in the path's score, that a proposal must bring if it only passes over lines.
 const LEAST_PASSING_GAIN: f32 = 5.0;
 /// Lines are only passed over if they had at most this support for each unit.
@@ -34,6 +34,30 @@ const PASSED_OVER_SUPPORT: f32 = 0.3;
 const PASSED_OVER_PRIOR: f32 = 0.1;
 /// So many lines in a row that are passed over, with no time for them, are a block that nobody sings.
 const LEAST_BLOCK: usize = 16;
+/// So few lines in a row that are found inside such a block only sound like an ad-lib.
+const MOST_STRAYS: usize = 3;
+
+/// Lines in some order, and the score of the path on which they were found.
+pub(super) struct Order {
+    pub slots: Vec<Slot>,
+    pub score: f64,
+}
+
+/// Forgets the lines that were found inside a block that is passed over, so that it stays one block.
+fn forget_strays(slots: &mut [Slot]) {
+    let mut passed_over = 0;
+    for [before, after] in runs(slots, |slot| !slot.is_found()).array_windows() {
+        passed_over += slots[before.clone()].iter().filter(|slot| slot.is_left_out()).count();
+        let following = slots[after.clone()].iter().filter(|slot| slot.is_left_out()).count();
+        if after.start - before.end > MOST_STRAYS {
+            passed_over = 0;
+        } else if passed_over + following >= LEAST_BLOCK {
+            for stray in &mut slots[before.end..after.start] {
+                stray.forget_words();
+            }
+        }
+    }
+}
 
 impl SongSearch<'_> {
     /// The seconds of singing outside all supported lines.
@@ -147,16 +171,38 @@ impl SongSearch<'_> {
     /// `may_infer`, the order stays and lines are only passed over.
     pub(super) fn better_order(
         &self,
-        written: &[Slot],
-        written_score: f64,
+        written: &Order,
         may_infer: bool,
         progress: Progress,
-    ) -> Result<Option<Vec<Slot>>, Error> {
-        if self.unexplained_seconds(written) < LEAST_UNEXPLAINED {
+    ) -> Result<Option<Order>, Error> {
+        if self.unexplained_seconds(&written.slots) < LEAST_UNEXPLAINED {
             return Ok(None);
         }
-        let is_lost = self.has_lost_its_place(written);
-        let reach = if is_lost { REACH.max(MOST_STEPS / self.frames() / 2) } else { REACH };
+        if !self.has_lost_its_place(&written.slots) {
+            return self.proposal(written, may_infer, REACH, progress);
+        }
+        // Any repeat would beat a search that is lost. So it first finds its way past blocks that nobody sings.
+        let reach = REACH.max(MOST_STEPS / self.frames() / 2);
+        let recovered = self.proposal(written, false, reach, &part(progress, 0.0..0.6))?;
+        if !may_infer {
+            return Ok(recovered);
+        }
+        let sung_lines = |order: &Order| order.slots.iter().filter(|slot| slot.is_sung).count();
+        let recovered = recovered.filter(|order| sung_lines(order) < sung_lines(written));
+        let reordered =
+            self.proposal(recovered.as_ref().unwrap_or(written), true, REACH, &part(progress, 0.6..1.0))?;
+        Ok(reordered.or(recovered))
+    }
+
+    /// The order that a search with detours proposes, if it is clearly better than `current`.
+    fn proposal(
+        &self,
+        current: &Order,
+        may_infer: bool,
+        reach: usize,
+        progress: Progress,
+    ) -> Result<Option<Order>, Error> {
+        let written = &current.slots[..];
         let mut visits = self.visits(written, may_infer, reach, &part(progress, 0.0..0.7))?;
         mark_inferred(&mut visits);
         let least_gain = least_gain(&visits);
@@ -165,6 +211,9 @@ impl SongSearch<'_> {
         mark_inferred(&mut visits);
 
         let mut slots = with_unvisited(written, visits);
+        if !may_infer {
+            forget_strays(&mut slots);
+        }
         let has_dropped = self.discount_passed_over(written, &mut slots);
         let has_inferred = slots.iter().any(|slot| slot.is_inferred);
         if !has_inferred && !has_dropped {
@@ -173,7 +222,7 @@ impl SongSearch<'_> {
         let score = self.find(&mut slots, &part(progress, 0.7..1.0))?;
         let gain = total_support(&slots) - total_support(written);
         let least_gain = if has_inferred { least_gain } else { LEAST_PASSING_GAIN };
-        let is_better = gain >= least_gain && score - written_score >= f64::from(least_gain);
-        Ok(is_better.then_some(slots))
+        let is_better = gain >= least_gain && score - current.score >= f64::from(least_gain);
+        Ok(is_better.then_some(Order { slots, score }))
     }
 }

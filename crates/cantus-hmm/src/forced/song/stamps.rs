@@ -3,7 +3,8 @@
 //! Stamps may be late or early by a constant, or belong to another edit of the song, in which the offset changes
 //! where a part was cut or added. So the lines are first found without them. Each line then gives an offset, and a
 //! small Viterbi search picks a piecewise constant one that most lines agree with. A few lines that the first search
-//! misplaced cannot pay for two changes of offset, so their stamps draw them back; the many lines after a cut can.
+//! misplaced cannot pay for two changes of offset, so their stamps draw them back; the many lines after a cut can. Stamps
+//! made for another tempo are stretched first.
 
 use super::model::SongModel;
 use super::slot::{Slot, median};
@@ -50,8 +51,19 @@ fn candidate_offsets(lines: &[Stamped]) -> Vec<f64> {
     groups.iter().take(MOST_OFFSETS).map(|group| group[0] as f64 * OFFSET_STEP).collect()
 }
 
-/// For each line, the index of its offset among `offsets`.
-fn piecewise_offsets(lines: &[Stamped], offsets: &[f64]) -> Vec<usize> {
+/// A piecewise constant offset.
+struct Offsets {
+    of_lines: Vec<f64>,
+    /// In lines that disagree, with the cost of the changes.
+    cost: f64,
+}
+
+/// `None` if no line was found.
+fn piecewise_offsets(lines: &[Stamped]) -> Option<Offsets> {
+    let offsets = candidate_offsets(lines);
+    if offsets.is_empty() {
+        return None;
+    }
     let cheapest =
         |costs: &[f64]| (0..costs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
     let mut costs = vec![0.0; offsets.len()];
@@ -61,17 +73,34 @@ fn piecewise_offsets(lines: &[Stamped], offsets: &[f64]) -> Vec<usize> {
         let after_change = costs[best] + CHANGE_COST;
         let source = |own: usize| if costs[own] <= after_change { own } else { best };
         sources.push((0..offsets.len()).map(source).collect::<Vec<usize>>());
-        for (cost, &offset) in costs.iter_mut().zip(offsets) {
+        for (cost, &offset) in costs.iter_mut().zip(&offsets) {
             *cost = cost.min(after_change) + line.disagreement(offset);
         }
     }
-    let mut chosen = vec![0; lines.len()];
     let mut current = cheapest(&costs);
-    for (index, sources) in sources.iter().enumerate().rev() {
-        chosen[index] = current;
+    let mut chosen = Offsets { of_lines: vec![0.0; lines.len()], cost: costs[current] };
+    for (offset, sources) in chosen.of_lines.iter_mut().zip(&sources).rev() {
+        *offset = offsets[current];
         current = sources[current];
     }
-    chosen
+    Some(chosen)
+}
+
+/// The lines with their stamps stretched by the median drift between lines half the song apart (Theil, 1950).
+fn without_drift(lines: &[Stamped]) -> Vec<Stamped> {
+    let pairs = lines.iter().zip(&lines[lines.len() / 2..]).filter(|(early, late)| early.stamp < late.stamp);
+    let drifts =
+        pairs.filter_map(|(early, late)| Some((late.offset? - early.offset?) / (late.stamp - early.stamp)));
+    let drift = median(drifts).unwrap_or(0.0);
+    let stretched = |line: &Stamped| {
+        let shift = drift * line.stamp;
+        Stamped {
+            slot: line.slot,
+            stamp: line.stamp + shift,
+            offset: line.offset.map(|offset| offset - shift),
+        }
+    };
+    lines.iter().map(stretched).collect()
 }
 
 /// Anchors lines that share an offset near `rough_offset`, if enough of them agree. Returns whether they do.
@@ -109,14 +138,18 @@ pub(super) fn anchor_to_stamps(slots: &mut [Slot], model: &SongModel) -> bool {
             lines.push(Stamped { slot: index, stamp, offset });
         }
     }
-    let offsets = candidate_offsets(&lines);
-    if offsets.is_empty() {
-        return false;
+    let Some(mut offsets) = piecewise_offsets(&lines) else { return false };
+    let stretched = without_drift(&lines);
+    if let Some(other) = piecewise_offsets(&stretched)
+        && other.cost + CHANGE_COST < offsets.cost
+    {
+        lines = stretched;
+        offsets = other;
     }
     let mut is_anchored = false;
     let mut first = 0;
-    for piece in piecewise_offsets(&lines, &offsets).chunk_by(|before, after| before == after) {
-        is_anchored |= anchor_piece(slots, &lines[first..first + piece.len()], offsets[piece[0]], model);
+    for piece in offsets.of_lines.chunk_by(|before, after| before == after) {
+        is_anchored |= anchor_piece(slots, &lines[first..first + piece.len()], piece[0], model);
         first += piece.len();
     }
     is_anchored

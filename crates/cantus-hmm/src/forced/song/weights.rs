@@ -94,7 +94,7 @@ impl SongWeights {
         skip_unit: 2.5,
         detour: 15.0,
         least_lead_over_reversed: 0.7,
-        least_lead_over_garbage: 0.0,
+        least_lead_over_garbage: 0.2,
         refinement: Refinement {
             acoustic_scale: 0.4,
             duration_scale: 1.0,
@@ -110,9 +110,8 @@ impl SongWeights {
         voice: VoiceTrust { present: 0.65, absent: 0.35, bias: 0.0 },
         duration_scale: 0.25,
         pause: FillerCost { entry: 1.5, per_second: 6.0 },
-        ad_lib: FillerCost { entry: 10.0, per_second: 30.0 },
+        ad_lib: FillerCost { entry: 10.0, per_second: 15.0 },
         skip_unit: 5.0,
-        least_lead_over_reversed: 0.62,
         refinement: Refinement {
             acoustic_scale: 0.45,
             duration_scale: 0.6,
