@@ -56,7 +56,8 @@ pub struct Refinement {
 
 /// The settings of a [`SongSearch`](crate::SongSearch). Costs are natural logs, on the scale of the frame scores.
 ///
-/// Start from the constant for your kind of model. Their values were chosen on real songs.
+/// Start from the constant for your kind of model. [`Self::HYBRID`] and [`Self::MIXTURES`] were chosen on real
+/// songs, as were the thresholds throughout the search. [`Self::POSTERIORS`] is a cautious choice for unknown models.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SongWeights {
@@ -128,6 +129,7 @@ impl SongWeights {
         pause: FillerCost { entry: 3.0, per_second: 15.0 },
         ad_lib: FillerCost { entry: 15.0, per_second: 25.0 },
         least_lead_over_reversed: 0.4,
+        refinement: Refinement { acoustic_scale: 0.75, duration_scale: 0.8, ..Self::POSTERIORS.refinement },
         ..Self::POSTERIORS
     };
 
