@@ -46,7 +46,7 @@ fn singing_is_detected_by_the_shipped_and_by_trained_models() {
     write_medley(folder, "test", 2..4, [12..20, 12..16]);
     fs::write(folder.join("medley.csv"), "path,label\ntraining.wav,training.lab\n").unwrap();
     output(folder, "detect train medley.csv -o best.model");
-    output(folder, "detect train medley.csv -o paper.model --preset paper --classifier svm-linear");
+    output(folder, "detect train medley.csv -o paper.model --preset paper --classifier knn");
     for (model, least) in [("", 0.96), (" --model best.model", 0.97), (" --model paper.model", 0.95)] {
         output(folder, &format!("detect test.wav -o found.txt{model}"));
         let accuracy = figure(folder, "detect test.lab found.txt", "accuracy");

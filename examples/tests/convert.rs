@@ -37,7 +37,7 @@ fn a_mistake_is_one_line_that_names_it() {
             LRC,
             "refused.lrc: the result is not in the .lrc format",
         ),
-        (&["-", "-o", "refused.docx"], LRC, "names no format"),
+        (&["-", "-o", "refused.docx"], LRC, "not in the .docx format"),
         (&["-"], "Row on", "cantus-align"),
         (&["missing.lrc"], "", "missing.lrc"),
     ] {

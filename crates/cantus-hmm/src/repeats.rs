@@ -165,10 +165,10 @@ impl<'a> Finder<'a> {
 /// use cantus_hmm::{FrameScores, MergedRepeats};
 /// use ndarray::Array2;
 ///
-/// // A line of 20 phones in 4 s, sung twice. The second time, frame 300 leans to the wrong phone.
+/// // A line of 20 phones in 4 s, sung three times. The second time, frame 300 leans to the wrong phone.
 /// let phone = |frame: usize| frame % 200 / 10;
 /// let score = |(frame, class)| if class == phone(frame) { 0.0_f32 } else { -9.0 };
-/// let mut scores = Array2::from_shape_fn((400, 20), score);
+/// let mut scores = Array2::from_shape_fn((600, 20), score);
 /// scores[[300, 0]] = 0.1;
 ///
 /// let mut row = [0.0; 20];

@@ -1,7 +1,7 @@
 //! The writers. The checks in `benches/peers` have other programs read their files.
 
 use cantus_lyrics::{
-    Detail, Error, Format, Language, Line, Media, Phone, Section, TimedLine, TimedLyrics, TimedPhone,
+    Detail, Format, Language, Line, Media, Phone, Section, TimedLine, TimedLyrics, TimedPhone,
     TimedWord,
 };
 use serde_json::json;
