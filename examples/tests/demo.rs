@@ -74,10 +74,13 @@ fn pasted_lyrics_get_the_same_times() {
     let clean = align(&song(), LYRICS);
     let song = song();
     assert_eq!(starts(&align(&song, pasted)), starts(&clean));
-    assert_eq!(
-        align(&song, &clean.to_format(cantus::Format::EnhancedLrc)).words().collect::<Vec<_>>(),
-        clean.words().collect::<Vec<_>>()
-    );
+
+    // An LRC's stamps are evidence, so they may move a word by a frame.
+    let from_lrc = align(&song, &clean.to_format(cantus::Format::EnhancedLrc));
+    assert_eq!(from_lrc.words().count(), clean.words().count());
+    for (word, expected) in from_lrc.words().zip(clean.words()) {
+        assert!(word.text == expected.text && (word.start - expected.start).abs() < 0.025, "{word:?}");
+    }
 }
 
 #[test]

@@ -138,12 +138,12 @@ fn every_chain_names_whole_classes_and_survives_storage() {
         let chain = params.fit_groups(training.view(), &names, &groups).unwrap();
         let json = serde_json::to_string(&chain).unwrap();
         let stored: Classifier<Chain<f32>, String> = serde_json::from_str(&json).unwrap();
-        for class in 0..3 {
+        for (class, expected) in names.iter().enumerate() {
             let recording = queries.slice(s![class..;3, ..]);
             let scores = stored.joint_scores(recording).unwrap();
             assert_eq!(scores, chain.joint_scores(recording).unwrap());
             let best = cantus_math::argmax(&scores.to_vec()).unwrap();
-            assert_eq!(stored.labels()[best], names[class], "{name}: {scores}");
+            assert_eq!(&stored.labels()[best], expected, "{name}: {scores}");
         }
     }
 }

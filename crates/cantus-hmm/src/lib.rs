@@ -17,7 +17,11 @@ pub use adapt::{Adaptation, AdaptationData, Classes, Shape};
 pub use beam::{Beam, Entry, Hypothesis, LanguageModel, Lattice, LexiconTree, RecognisedWord, WordArc};
 pub use cantus_classify::Covariance;
 pub use error::Error;
-pub use forced::*;
+pub use forced::{
+    Anchor, Arrangement, Detours, Edge, Evidence, Filler, FillerCost, Grammar, Graph, Occupancy, Path,
+    PlacedLine, PlacedWord, Placement, Refinement, Script, ScriptLine, ScriptWord, Search, SongLine,
+    SongModel, SongPin, SongSearch, SongWeights, UnitSpan, VoiceTrust, WordSpan,
+};
 pub use general::{GaussianHmm, GaussianHmmParams, Hmm, Posteriors};
 pub use phone_loop::PhoneLoop;
 pub use phones::{PhoneModels, PhoneScorer, PhoneStats};

@@ -96,7 +96,7 @@ fn a_slow_style_has_longer_vowels() {
             let lengths: Vec<usize> = vowels.map(|vowel| vowel.span.len()).collect();
             lengths.iter().sum::<usize>() as f32 / lengths.len() as f32
         });
-        assert!(slow > 1.25 * usual, "{slow} samples against {usual}");
+        assert!(slow > 1.5 * usual, "{slow} samples against {usual}");
     }
 }
 
@@ -196,7 +196,7 @@ fn assert_over(least: f64, accuracy: f64) {
 fn the_gmm_learns_the_toy_voice() {
     let studio = studio(0.5);
     let model = AcousticModel::from_mixtures(gmm::train_on_songs(&studio, 40, &|_| {}).unwrap()).unwrap();
-    assert_over(0.6, phone_accuracy(&model, &studio, |phone| 3 * phone.index()..3 * (phone.index() + 1)));
+    assert_over(0.94, phone_accuracy(&model, &studio, |phone| 3 * phone.index()..3 * (phone.index() + 1)));
 }
 
 #[test]
@@ -204,23 +204,23 @@ fn all_networks_learn_the_toy_voice() {
     let studio = studio(0.5);
     let quiet = &|_: &str| {};
     let frames = trained(|keep| neural::train_frames(&studio, None, Schedule::new(12, 0.05), keep, quiet));
-    assert_over(0.6, network_accuracy(&frames, &studio));
+    assert_over(0.98, network_accuracy(&frames, &studio));
 
     let schedule = Schedule::new(3, 0.01);
     let sequences =
         trained(|keep| neural::train_sequences(&studio, frames.clone(), 0.05, schedule, keep, quiet));
     assert_ne!(sequences, frames);
-    assert_over(0.6, network_accuracy(&sequences, &studio));
+    assert_over(0.98, network_accuracy(&sequences, &studio));
 
     let untrained = neural::untrained_detector(frames.network.clone()).unwrap();
     let detector =
         trained(|keep| neural::train_detector(&studio, untrained, Schedule::new(8, 0.05), keep, quiet));
-    assert_over(0.6, detection_accuracy(&detector, &studio));
+    assert_over(0.9, detection_accuracy(&detector, &studio));
     assert!(cantus::Detector::from_network(detector).is_ok());
 
     let voice =
         trained(|keep| neural::train_voice(&studio, frames.network, Schedule::new(8, 0.05), keep, quiet));
-    assert_over(0.6, voicing_accuracy(&voice, &studio));
+    assert_over(0.64, voicing_accuracy(&voice, &studio));
 }
 
 #[test]

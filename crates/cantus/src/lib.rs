@@ -39,10 +39,10 @@ pub use {cantus_classify as classify, cantus_features as features, cantus_hmm as
 pub use {cantus_lm as lm, cantus_math as math, cantus_nn as nn, ndarray};
 
 #[cfg(feature = "align")]
-pub use self::align::*;
+pub use self::align::{Aligner, EndPin, Options, Pin, Pins, SongWeights};
 pub use self::analysis::{Analysis, Findings};
 pub use self::detect::Detector;
-pub use self::error::{AcousticError, AlignmentError, Error, RecognitionError, TrainingError};
+pub use self::error::{AcousticError, AlignmentError, Error, PinProblem, RecognitionError, TrainingError};
 pub use self::files::{read_dictionary, read_lyrics};
 pub use self::input::Input;
 pub use self::listen::{Heard, Listener};
@@ -62,7 +62,6 @@ pub use cantus_audio::MAX_HOURS;
 pub use cantus_eval as eval;
 #[cfg(feature = "models")]
 pub use cantus_lyrics::{language_of, pronouncer};
-use cantus_math::parallel;
 #[cfg(feature = "separate")]
 pub use cantus_separate as separate;
 pub use cantus_store::{self as store, Stored};

@@ -70,7 +70,7 @@ impl Half {
     pub fn of<'a, T>(self, runs: &[Run], items: &'a [T]) -> Vec<&'a T> {
         let belongs = |run: &Run| match self {
             Self::Odd => run.number % 2 == 1,
-            Self::Even => run.number % 2 == 0,
+            Self::Even => run.number.is_multiple_of(2),
             Self::All => true,
         };
         items.iter().zip(runs).filter(|(_, run)| belongs(run)).map(|(item, _)| item).collect()

@@ -1,8 +1,7 @@
 //! The writers. The checks in `benches/peers` have other programs read their files.
 
 use cantus_lyrics::{
-    Detail, Format, Language, Line, Media, Phone, Section, TimedLine, TimedLyrics, TimedPhone,
-    TimedWord,
+    Detail, Format, Language, Line, Media, Phone, Section, TimedLine, TimedLyrics, TimedPhone, TimedWord,
 };
 use serde_json::json;
 

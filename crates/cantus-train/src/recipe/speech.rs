@@ -13,7 +13,7 @@ use crate::{Error, Report, gmm};
 
 /// A set of transcribed speech.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Speech {
+pub enum Corpus {
     LibriSpeech,
     Arctic,
     CommonVoice,
@@ -30,19 +30,19 @@ pub enum Speech {
 pub struct Timing {
     /// Where in the work folder the times are kept.
     file: &'static str,
-    sets: &'static [Speech],
+    sets: &'static [Corpus],
 }
 
-const ALL_SETS: [Speech; 9] = [
-    Speech::LibriSpeech,
-    Speech::Arctic,
-    Speech::CommonVoice,
-    Speech::Prompts(Language::English),
-    Speech::Prompts(Language::Spanish),
-    Speech::Prompts(Language::French),
-    Speech::SpeechOcean,
-    Speech::German,
-    Speech::OtherLanguages,
+const ALL_SETS: [Corpus; 9] = [
+    Corpus::LibriSpeech,
+    Corpus::Arctic,
+    Corpus::CommonVoice,
+    Corpus::Prompts(Language::English),
+    Corpus::Prompts(Language::Spanish),
+    Corpus::Prompts(Language::French),
+    Corpus::SpeechOcean,
+    Corpus::German,
+    Corpus::OtherLanguages,
 ];
 
 impl Timing {
@@ -63,7 +63,7 @@ impl Stored for PhoneTimes {
 
 /// An utterance whose phones are timed.
 pub struct TimedUtterance {
-    pub set: Speech,
+    pub set: Corpus,
     pub utterance: Utterance,
     segments: Vec<Segment>,
 }
@@ -75,16 +75,16 @@ impl TimedUtterance {
 }
 
 impl Recipe {
-    fn read_speech(&self, set: Speech) -> Result<Vec<Utterance>, Error> {
+    fn read_speech(&self, set: Corpus) -> Result<Vec<Utterance>, Error> {
         let transcribed = |name: &str| corpus::transcribed(&self.data.join(name));
         match set {
-            Speech::LibriSpeech => transcribed("librispeech-train"),
-            Speech::Arctic => transcribed("arctic"),
-            Speech::CommonVoice => transcribed("common-voice"),
-            Speech::Prompts(language) => corpus::prompts(&self.work.join("speech"), language),
-            Speech::SpeechOcean => transcribed("speechocean"),
-            Speech::German => transcribed("german"),
-            Speech::OtherLanguages => corpus::pronounced(
+            Corpus::LibriSpeech => transcribed("librispeech-train"),
+            Corpus::Arctic => transcribed("arctic"),
+            Corpus::CommonVoice => transcribed("common-voice"),
+            Corpus::Prompts(language) => corpus::prompts(&self.work.join("speech"), language),
+            Corpus::SpeechOcean => transcribed("speechocean"),
+            Corpus::German => transcribed("german"),
+            Corpus::OtherLanguages => corpus::pronounced(
                 &self.data.join("common-voice-more"),
                 &self.work.join("other-languages.tsv"),
             ),

@@ -3,7 +3,7 @@
 use cantus_lyrics::Language::{English, French, Spanish};
 
 use super::Recipe;
-use super::speech::Speech::{self, *};
+use super::speech::Corpus::{self, *};
 use super::speech::{TimedUtterance, Timing};
 use crate::augment::{Part, Studio, Style, Voices};
 use crate::corpus::{self, Reading, Utterance};
@@ -60,7 +60,7 @@ impl Singing {
 /// Sets and their weights.
 type Weighted<Set> = &'static [(Set, f32)];
 
-const POP_SPEECH: Weighted<Speech> = &[
+const POP_SPEECH: Weighted<Corpus> = &[
     (LibriSpeech, 0.42),
     (Arctic, 0.08),
     (CommonVoice, 0.14),
@@ -69,9 +69,9 @@ const POP_SPEECH: Weighted<Speech> = &[
     (Prompts(French), 0.05),
 ];
 /// Few of Common Voice's sentences are English.
-const ENGLISH_SPEECH: Weighted<Speech> =
+const ENGLISH_SPEECH: Weighted<Corpus> =
     &[(LibriSpeech, 0.42), (Arctic, 0.08), (CommonVoice, 0.14 / 3.0), (Prompts(English), 0.01)];
-const LANGUAGES_SPEECH: Weighted<Speech> = &[
+const LANGUAGES_SPEECH: Weighted<Corpus> = &[
     (LibriSpeech, 0.26),
     (Arctic, 0.03),
     (CommonVoice, 0.36),
@@ -79,7 +79,7 @@ const LANGUAGES_SPEECH: Weighted<Speech> = &[
     (Prompts(Spanish), 0.13),
     (Prompts(French), 0.11),
 ];
-const BROAD_SPEECH: Weighted<Speech> = &[
+const BROAD_SPEECH: Weighted<Corpus> = &[
     (LibriSpeech, 0.35),
     (Arctic, 0.04),
     (CommonVoice, 0.06),
@@ -115,7 +115,7 @@ impl Stage {
         matches!(self, Self::Broad | Self::BroadDetector)
     }
 
-    fn speech(self) -> Weighted<Speech> {
+    fn speech(self) -> Weighted<Corpus> {
         match self {
             Self::Pop | Self::PopHeldOut | Self::Detector => POP_SPEECH,
             Self::Languages => LANGUAGES_SPEECH,

@@ -5,13 +5,14 @@
 //! worse. Lines of one recording share its band and its room, so only other recordings can vouch for strong passes.
 
 use cantus_hmm::{Filler, Graph, PhoneLoop, PhoneModels, Shape};
+use cantus_math::parallel;
 use serde::{Deserialize, Serialize};
 
 use super::pass::{self, Grouping, Pass, RELEVANCE};
 use super::sung::{Sung, SungLine};
+use crate::Error;
 use crate::acoustic::ScoreKind;
 use crate::progress::Progress;
-use crate::{Error, parallel};
 
 /// Passes that move only the means. With a fallback, they cost other songs next to nothing.
 pub(super) const CAUTIOUS_PASSES: [Pass; 2] =

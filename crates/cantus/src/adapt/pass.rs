@@ -2,11 +2,12 @@
 
 use cantus_hmm::{Adaptation, AdaptationData, Classes, Graph, PhoneModels, Shape};
 use cantus_lyrics::Phone;
+use cantus_math::parallel;
 use serde::{Deserialize, Serialize};
 
 use super::sung::SungLine;
 use crate::progress::Progress;
-use crate::{Error, RecognitionError, parallel};
+use crate::{Error, RecognitionError};
 
 /// The frames that an old mean counts as in MAP: 0.2 s.
 pub(super) const RELEVANCE: f64 = 20.0;

@@ -14,4 +14,3 @@ pub use cantus_hmm::SongWeights;
 pub use self::aligner::Aligner;
 pub use self::options::Options;
 pub use self::pin::{EndPin, Pin, Pins};
-pub use crate::error::PinProblem;

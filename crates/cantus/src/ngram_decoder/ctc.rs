@@ -3,21 +3,14 @@
 //! Such a model gives each label a spike of a frame or two, and blanks in between. Blanks are optional between
 //! different labels, and needed between equal ones. They do not mean silence, so only a long run of them ends a line.
 
-use std::ops::Range;
-
 use cantus_hmm::{Entry, Unit};
 
 use crate::Heard;
-use crate::vad::runs;
 
 /// The seconds of blanks that it takes to end a line: about a breath.
 const LINE_BREAK_SECONDS: f64 = 0.3;
 /// The natural-log weight of a word that the model's separator does not follow: about one word in fifty.
 const NO_SEPARATOR_WEIGHT: f32 = -4.0;
-/// A passage begins and ends this many seconds beyond its labels.
-const MARGIN_SECONDS: f64 = 1.0;
-/// A lattice grows with its passage, so none is longer than this many seconds.
-const LONGEST_SECONDS: f64 = 30.0;
 /// Below this share of the pooled blank, the blank's own is lost to rounding in 32 bits.
 const MIN_BLANK_SHARE: f32 = 1e-6;
 
@@ -121,36 +114,4 @@ fn units_of(labels: &[usize]) -> Vec<usize> {
         None => Then::Nothing.index(label),
     };
     labels.iter().enumerate().map(unit).collect()
-}
-
-/// The frames around the labels that the model gives, in passages of up to 30 s. Longer ones are cut in the longest
-/// run of blanks near their middle.
-pub(super) fn passages(heard: &Heard) -> Vec<Range<usize>> {
-    let emissions = heard.emissions();
-    let scores = emissions.scores();
-    // A frame's best class has the score 0.
-    let is_blank_in =
-        |frame: usize| heard.classes().rest_classes().any(|blank| scores[[frame, blank]] == 0.0);
-    let is_blank: Vec<bool> = (0..emissions.frames()).map(is_blank_in).collect();
-
-    let margin = (MARGIN_SECONDS / emissions.frame_seconds()) as usize;
-    let mut is_near_label = vec![false; is_blank.len()];
-    for labels in runs(is_blank.iter().map(|is_blank| !is_blank)) {
-        is_near_label[labels.start.saturating_sub(margin)..is_blank.len().min(labels.end + margin)]
-            .fill(true);
-    }
-
-    let longest = (LONGEST_SECONDS / emissions.frame_seconds()) as usize;
-    let mut passages = Vec::new();
-    for mut run in runs(is_near_label) {
-        while run.len() > longest {
-            let choices = run.start + longest / 3..run.start + longest * 5 / 6;
-            let widest = runs(is_blank[choices.clone()].iter().copied()).into_iter().max_by_key(Range::len);
-            let cut = choices.start + widest.map_or(0, |blanks| blanks.start.midpoint(blanks.end));
-            passages.push(run.start..cut);
-            run.start = cut;
-        }
-        passages.push(run);
-    }
-    passages
 }

@@ -13,20 +13,16 @@ use std::sync::Arc;
 use cantus_hmm::{Beam, Entry, FrameScores, LanguageModel, Lattice, LexiconTree};
 use cantus_lm::{Model, State, Vocabulary};
 use cantus_lyrics::Pronouncer;
+use cantus_math::parallel;
 
 use self::ctc::Ctc;
 pub(crate) use self::lexicon::Lexicon;
 use crate::acoustic::Classes;
 use crate::progress::Progress;
-use crate::{Error, Heard, parallel};
+use crate::{Error, Heard};
 
 /// The natural-log weight of a pause within a line. Chosen on real songs.
 const PAUSE_WEIGHT: f32 = -1.0;
-
-/// The passages that are worth decoding, for any kind of scores.
-pub(crate) fn passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
-    if heard.classes().blank().is_some() { Ok(ctc::passages(heard)) } else { heard.passages() }
-}
 
 /// An n-gram model with the sounds of its tokens.
 #[derive(Debug, Clone)]

@@ -15,7 +15,9 @@ use cantus_audio::Damage;
 use cantus_math::parallel;
 
 use self::cutter::Cutter;
-pub(crate) use self::cutter::{NATIVE_CONTEXT_SECONDS, PIECE_SAMPLES};
+#[cfg(feature = "separate")]
+pub(crate) use self::cutter::NATIVE_CONTEXT_SECONDS;
+pub(crate) use self::cutter::PIECE_SAMPLES;
 pub(crate) use self::piece::{Piece, Window};
 pub(crate) use self::stage::{Gather, Needs, Stage};
 use crate::{Error, Input};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cantus_audio::Layout;
-use cantus_features::song::MidSide;
+use cantus_features::song::{MidSide, RATE};
 
 use crate::Error;
 
@@ -49,6 +49,7 @@ impl Window<'_> {
 
     /// Mid and side, of a window at the models' rate.
     pub fn mid_side(&self) -> MidSide {
+        debug_assert_eq!(self.rate, RATE);
         MidSide::from_interleaved(self.samples, self.layout.channels())
     }
 
@@ -67,29 +68,30 @@ struct Cached {
 /// About 24 s of the audio.
 pub(crate) struct Piece {
     pub(super) index: usize,
-    resampled: Stretch,
-    native: Option<Stretch>,
+    /// At the models' rate, and then at the audio's own if a stage needs that.
+    stretches: Vec<Stretch>,
     cache: Mutex<Vec<Cached>>,
 }
 
 impl Piece {
     pub(super) fn new(index: usize, resampled: Stretch, native: Option<Stretch>) -> Self {
-        Self { index, resampled, native, cache: Mutex::default() }
+        Self { index, stretches: [resampled].into_iter().chain(native).collect(), cache: Mutex::default() }
     }
 
     /// The samples at the models' rate that belong to it.
     pub(super) fn length(&self) -> usize {
-        self.resampled.own.len()
+        self.stretches[0].own.len()
     }
 
     /// Mono or stereo at the models' rate, with `context` samples on each side. The stage must have asked for them.
     pub fn window(&self, context: usize) -> Window<'_> {
-        self.resampled.window().narrowed(context)
+        self.stretches[0].window().narrowed(context)
     }
 
     /// All channels at their own rate with a second of context, for a stage that asked for them.
+    #[cfg(feature = "separate")]
     pub fn native(&self) -> Window<'_> {
-        self.native.as_ref().unwrap_or(&self.resampled).window()
+        self.stretches[self.stretches.len() - 1].window()
     }
 
     /// What `compute` gives, which runs only the first time that a `T` is wanted of this model. A type must stand

@@ -8,7 +8,7 @@ use cantus_lm::Model;
 use super::evidence::{Evidence, SearchWeights};
 use super::trigrams::Background;
 use crate::acoustic::Spelling;
-use crate::ngram_decoder::{NgramDecoder, passages};
+use crate::ngram_decoder::NgramDecoder;
 use crate::progress::Progress;
 use crate::transcribe::{ScoreSource, beams};
 use crate::{Error, Heard, Input, RecognitionError};
@@ -130,7 +130,7 @@ impl Searcher {
 fn first_passages(heard: &Heard) -> Result<Vec<Range<usize>>, Error> {
     let mut first = Vec::new();
     let mut frames = 0;
-    for passage in passages(heard)? {
+    for passage in heard.passages()? {
         if frames as f64 * heard.emissions().frame_seconds() >= ENOUGH_SECONDS {
             break;
         }

@@ -10,6 +10,9 @@ use super::{Method, Separator};
 use crate::Error;
 use crate::pass::{Piece, Window};
 
+/// Gives the voice in one channel.
+type SeparateChannel<'a> = &'a dyn Fn(&[f32]) -> Result<Vec<f32>, cantus_separate::Error>;
+
 /// What the voice model finds in a piece and its context.
 pub(crate) struct VoiceAnalysis {
     pub sound: MidSide,
@@ -45,7 +48,7 @@ impl Separator {
     /// The interleaved voice in a window of the piece, at any rate, with the context of [`Self::NEEDS`].
     pub(crate) fn voice_in(&self, piece: &Piece, window: &Window) -> Result<Vec<f32>, Error> {
         let channels = deinterleaved(window);
-        let each_channel = |separate: &dyn Fn(&[f32]) -> Result<Vec<f32>, cantus_separate::Error>| {
+        let each_channel = |separate: SeparateChannel| {
             channels.iter().map(|channel| separate(channel)).collect::<Result<Vec<_>, _>>()
         };
         let voices = match self.method {

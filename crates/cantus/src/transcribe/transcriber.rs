@@ -10,7 +10,7 @@ use super::beams;
 use super::source::ScoreSource;
 use super::transcript::{Passage, Reading, Token, Transcript};
 use crate::acoustic::{Emissions, ScoreKind};
-use crate::ngram_decoder::{NgramDecoder, passages};
+use crate::ngram_decoder::NgramDecoder;
 use crate::pass::Stage;
 use crate::progress::Progress;
 use crate::{Error, Heard, Input, Lyrics, ProgressCallback};
@@ -183,7 +183,7 @@ impl Transcriber {
 
     fn decode(&self, heard: &Heard, progress: Progress) -> Result<Transcript, Error> {
         let emissions = heard.emissions();
-        let sung = passages(heard)?;
+        let sung = heard.passages()?;
         let read = |frames: &Range<usize>, lattice: Lattice| self.passage(emissions, frames, &lattice);
         let is_ctc = heard.classes().blank().is_some();
         let passages = if self.merges_repeats && !is_ctc && !sung.is_empty() {

@@ -83,11 +83,11 @@ impl<'a> Job<'a> {
         }
         let language = arguments.language.as_deref().map(str::parse).transpose()?;
         let dictionary = match &arguments.dictionary {
-            Some(path) => read_text_with(path, |path| cantus::read_dictionary(path))?,
+            Some(path) => read_text_with(path, cantus::read_dictionary)?,
             None => Dictionary::default(),
         };
         let mut pins = match &arguments.pin_file {
-            Some(path) => read_text_with(path, |path| Pins::read(path))?,
+            Some(path) => read_text_with(path, Pins::read)?,
             None => Pins::default(),
         };
         for pin in &arguments.pins {
