@@ -1,11 +1,28 @@
 //! A stack of layers.
 
+use std::cell::Cell;
+
 use cantus_math::all_finite;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, require};
 use crate::layer::{Layer, Trace};
+
+/// A workspace is kept while each of its three buffers has at most this many values: 16 MB.
+const MOST_KEPT_VALUES: usize = 4 << 20;
+
+/// The buffers that a run works in.
+#[derive(Default)]
+struct Workspace {
+    values: Vec<f32>,
+    trace: Trace,
+}
+
+thread_local! {
+    /// Kept from run to run. With fresh buffers, page faults took a tenth of the time of a network.
+    static WORKSPACE: Cell<Workspace> = Cell::default();
+}
 
 /// Layers, each fed by the one before. With taps over time it is a time-delay neural network (TDNN).
 ///
@@ -85,18 +102,23 @@ impl Network {
         if frames.ncols() != self.inputs() {
             return Err(Error::Width(self.inputs()));
         }
-        let mut values = cantus_math::flat(frames).into_owned();
+        let Workspace { mut values, mut trace } = WORKSPACE.take();
+        values.clear();
+        values.extend_from_slice(&cantus_math::flat(frames));
         if !all_finite(&values) {
             return Err(Error::NotFinite);
         }
-        let mut trace = Trace::default();
         for layer in &self.layers {
             layer.run(&mut values, &mut trace)?;
         }
         if !all_finite(&values) {
             return Err(Error::NotFinite);
         }
+        let outputs = values.clone();
+        if values.capacity() <= MOST_KEPT_VALUES {
+            WORKSPACE.set(Workspace { values, trace });
+        }
         let shape = (frames.nrows(), self.outputs());
-        Ok(Array2::from_shape_vec(shape, values).expect("every layer keeps the number of frames"))
+        Ok(Array2::from_shape_vec(shape, outputs).expect("every layer keeps the number of frames"))
     }
 }
