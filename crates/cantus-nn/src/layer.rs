@@ -119,19 +119,43 @@ impl Layer {
             return Err(Error::Width(shape.inputs));
         }
         self.prepare_input(frames, trace);
+        self.activate(frames.len() / shape.inputs, trace)?;
+        if shape.residual {
+            cantus_math::add_scaled(frames, 1.0, &trace.output);
+        } else {
+            frames.clone_from(&trace.output);
+        }
+        Ok(())
+    }
+
+    /// As [`Self::run`] on whole frames, but leaves nothing for a trainer, so buffers are swapped instead of copied.
+    pub(crate) fn infer(&self, frames: &mut Vec<f32>, trace: &mut Trace) -> Result<(), Error> {
+        let shape = &self.shape;
+        if shape.residual {
+            return self.run(frames, trace);
+        }
+        let length = frames.len();
+        if shape.normalise {
+            self.prepare_input(frames, trace);
+        } else {
+            std::mem::swap(frames, &mut trace.input);
+            trace.input.resize(length + shape.span, 0.0);
+        }
+        self.activate(length / shape.inputs, trace)?;
+        std::mem::swap(frames, &mut trace.output);
+        Ok(())
+    }
+
+    /// Makes the trace's output of its input.
+    fn activate(&self, frames: usize, trace: &mut Trace) -> Result<(), Error> {
         let mut output = std::mem::take(&mut trace.output);
-        self.convolve(trace, frames.len() / shape.inputs, &mut output)?;
-        if shape.rectify {
+        self.convolve(trace, frames, &mut output)?;
+        if self.shape.rectify {
             vectorised! {
                 for sum in &mut output {
                     *sum = if *sum < 0.0 { 0.0 } else { *sum };
                 }
             }
-        }
-        if shape.residual {
-            cantus_math::add_scaled(frames, 1.0, &output);
-        } else {
-            frames.clone_from(&output);
         }
         trace.output = output;
         Ok(())
@@ -160,6 +184,8 @@ impl Layer {
         let shape = &self.shape;
         let frame_biases = self.biases.repeat(shape.positions());
         output.clear();
+        // The next layer may take this buffer as its input, and pad it.
+        output.reserve_exact((frames + 1) * frame_biases.len());
         for _ in 0..frames {
             output.extend_from_slice(&frame_biases);
         }

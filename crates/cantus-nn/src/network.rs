@@ -109,13 +109,13 @@ impl Network {
             return Err(Error::NotFinite);
         }
         for layer in &self.layers {
-            layer.run(&mut values, &mut trace)?;
+            layer.infer(&mut values, &mut trace)?;
         }
         if !all_finite(&values) {
             return Err(Error::NotFinite);
         }
         let outputs = values.clone();
-        if values.capacity() <= MOST_KEPT_VALUES {
+        if [&values, &trace.input, &trace.output].iter().all(|buffer| buffer.capacity() <= MOST_KEPT_VALUES) {
             WORKSPACE.set(Workspace { values, trace });
         }
         let shape = (frames.nrows(), self.outputs());

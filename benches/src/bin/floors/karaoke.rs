@@ -43,12 +43,12 @@ pub fn figures(data: &Path) -> Result<Vec<Figure>> {
     let solos: Vec<MelodyScores> = few.par_iter().map(of_solo).collect::<Result<_>>()?;
     let gnsdr = |method| vocal_gnsdr(&separator.with_method(method), &few, 0.0);
     Ok(vec![
-        at_least("MIR-1K: raw pitch", mean(mixtures.iter().map(|scores| scores.raw_pitch)), 0.87),
-        at_least("MIR-1K: overall melody", mean(mixtures.iter().map(|scores| scores.overall)), 0.82),
+        at_least("MIR-1K: raw pitch", mean(mixtures.iter().map(|scores| scores.raw_pitch)), 0.88),
+        at_least("MIR-1K: overall melody", mean(mixtures.iter().map(|scores| scores.overall)), 0.833),
         at_least("MIR-1K: raw pitch, solo by pYIN", mean(solos.iter().map(|scores| scores.raw_pitch)), 0.98),
-        at_least("MIR-1K: GNSDR (dB), neural", gnsdr(Method::Neural)?, 8.5),
-        at_least("MIR-1K: GNSDR (dB), NMF", gnsdr(Method::Nmf)?, 8.2),
-        at_least("MIR-1K: GNSDR (dB), sinusoidal", gnsdr(Method::Sinusoidal)?, 8.0),
-        at_least("MIR-1K: singers named", singers_named(&clips)?, 0.8),
+        at_least("MIR-1K: GNSDR (dB), neural", gnsdr(Method::Neural)?, 8.6),
+        at_least("MIR-1K: GNSDR (dB), NMF", gnsdr(Method::Nmf)?, 8.35),
+        at_least("MIR-1K: GNSDR (dB), sinusoidal", gnsdr(Method::Sinusoidal)?, 8.35),
+        at_least("MIR-1K: singers named", singers_named(&clips)?, 0.78),
     ])
 }

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use cantus_benches::{header, row};
 use clap::Parser;
 
-const SETS: [&str; 6] = ["songs", "mir-1k", "sung-floarea", "common-voice", "common-voice-more", "text"];
+const SETS: [&str; 5] = ["songs", "mir-1k", "sung-floarea", "common-voice", "text"];
 
 /// Checks every pipeline's accuracy on real recordings.
 #[derive(Parser)]

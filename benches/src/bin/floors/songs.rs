@@ -97,13 +97,13 @@ pub fn figures(data: &Path) -> Result<Vec<Figure>> {
     let transcriber = Transcriber::new()?;
     let words: Edits = recognised.par_iter().map(|song| word_edits(&transcriber, song)).sum::<Result<_>>()?;
     Ok(vec![
-        at_least("Songs: onsets within 0.3 s", mean_of(|song| song.onsets.within_tolerance), 0.955),
-        at_most("Songs: mean onset error (s)", mean_of(|song| song.onsets.mean), 0.15),
-        at_least("Songs: onsets within 0.3 s, GMM", mean_of(|song| song.gmm_onsets.within_tolerance), 0.92),
+        at_least("Songs: onsets within 0.3 s", mean_of(|song| song.onsets.within_tolerance), 0.967),
+        at_most("Songs: mean onset error (s)", mean_of(|song| song.onsets.mean), 0.13),
+        at_least("Songs: onsets within 0.3 s, GMM", mean_of(|song| song.gmm_onsets.within_tolerance), 0.933),
         at_most("Songs: called a mismatch", mean_of(|song| song.is_mismatch.into()), 0.0),
-        at_least("Songs: frames detected rightly", mean_of(|song| song.detection), 0.905),
+        at_least("Songs: frames detected rightly", mean_of(|song| song.detection), 0.913),
         at_least("Songs: language right", mean_of(|song| song.is_language_right.into()), 0.92),
-        at_least("Songs: words correct", words.correct(), 0.3),
+        at_least("Songs: words correct", words.correct(), 0.31),
         at_least("Songs: word accuracy", words.accuracy(), 0.25),
         at_least("Songs: found by a sung query", search_top_1(data, &recognised)?, 0.88),
     ])

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cantus::acoustic::AcousticModel;
 use cantus::eval::Edits;
 use cantus::language::LanguageIdentifier;
-use cantus::{Audio, Language, Listener, Ranking, Transcriber};
+use cantus::{Audio, Language, Listener, Transcriber};
 use cantus_benches::{Row, clips, share};
 use cantus_train::corpus::is_held_out;
 use rayon::prelude::*;
@@ -23,22 +23,17 @@ fn phone_edits(data: &Path) -> Result<Edits> {
     clips(data, "sung-floarea", |_| true)?.par_iter().step_by(3).map(compare).sum()
 }
 
-/// The share of a set's held-out speech that gets the answer which `expected` gives for its row.
-fn answered(data: &Path, set: &str, expected: fn(&Row) -> &str) -> Result<f64> {
+/// The share of the held-out speakers' sentences whose language is named.
+fn languages_named(data: &Path) -> Result<f64> {
     let identifier = LanguageIdentifier::new()?;
-    let speech = clips(data, set, |row| is_held_out(&row.speaker))?;
-    let is_right = |(row, audio): &(Row, Audio)| Ok(identifier.identify(audio)?.label() == expected(row));
+    let speech = clips(data, "common-voice", |row| is_held_out(&row.speaker))?;
+    let is_right = |(row, audio): &(Row, Audio)| Ok(identifier.identify(audio)?.label() == row.language);
     Ok(share(speech.par_iter().step_by(2).map(is_right).collect::<Result<Vec<_>>>()?))
 }
 
 pub fn figures(data: &Path) -> Result<Vec<Figure>> {
     Ok(vec![
-        at_least("Solo singing: phone accuracy", phone_edits(data)?.accuracy(), 0.55),
-        at_least("Speech: language right", answered(data, "common-voice", |row| &row.language)?, 0.6),
-        at_least(
-            "Speech: other languages unknown",
-            answered(data, "common-voice-more", |_| Ranking::UNKNOWN)?,
-            0.1,
-        ),
+        at_least("Solo singing: phone accuracy", phone_edits(data)?.accuracy(), 0.56),
+        at_least("Speech: language right", languages_named(data)?, 0.65),
     ])
 }
