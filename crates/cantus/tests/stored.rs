@@ -68,18 +68,21 @@ fn try_out(bytes: &[u8]) -> Result<f64, Error> {
 }
 
 /// Each file's name holds its format version. None of them may ever be changed or removed.
-const FILES: [(&str, f64); 15] = [
+const FILES: [(&str, f64); 18] = [
     ("1.index", 44.8182),
     ("1.lexicon", 74.0),
     ("1.ngrams", -3.6901),
     ("1.voice", 0.9518),
+    ("2.index", 46.8889),
     ("adapted.1.singers", 3.1191),
+    ("adapted.2.singers", -62.98),
     ("cepstra.1.languages", 0.5),
     ("kl.1.singers", -18.66),
     ("knn.1.singers", 0.0),
     ("mixtures.1.acoustic", -66.71),
     ("network.1.acoustic", -2.0881),
     ("network.1.detector", 0.375),
+    ("network.2.acoustic", -2.0881),
     ("phones.1.languages", 0.5421),
     ("svm.1.singers", -0.1213),
     ("textures.1.detector", 0.375),
