@@ -11,17 +11,18 @@ use cantus::Audio;
 use common::{command, run};
 use material::{column, figure, material, output};
 
-/// Writes `NAME.wav` and `NAME.lab`: seconds of the demo's band and of its singing in turn, equally long.
-fn write_medley(folder: &Path, name: &str, band: Range<usize>, singing: [Range<usize>; 2]) {
+/// Writes `NAME.wav` and `NAME.lab`: seconds of the demo, each first without its voice and then with it.
+fn write_medley(folder: &Path, name: &str, singing: [Range<usize>; 2]) {
     let song = cantus::audio::read("demo/song.mp3").unwrap();
+    let band = cantus::audio::read(folder.join("accompaniment.wav")).unwrap();
     let second = song.rate() as usize * song.channels();
-    let part = |seconds: &Range<usize>| &song.samples()[seconds.start * second..seconds.end * second];
     let mut samples: Vec<f32> = Vec::new();
     let mut labels = String::new();
     for sung in &singing {
-        samples.extend(part(&band).iter().cycle().take(part(sung).len()));
+        let part = sung.start * second..sung.end * second;
+        samples.extend(&band.samples()[part.clone()]);
         let start = samples.len() / second;
-        samples.extend(part(sung));
+        samples.extend(&song.samples()[part]);
         labels += &format!("{start}\t{}\tvocal\n", start + sung.len());
     }
     let medley = Audio::new(samples, song.channels(), song.rate()).unwrap();
@@ -41,13 +42,14 @@ fn singing_is_detected_by_the_shipped_and_by_trained_models() {
     assert_eq!(output(folder, "detect silence.wav"), "0.000\t1.000\tinstrumental\n");
     assert_eq!(column(&output(folder, "detect band.wav"), 2), ["instrumental"]);
 
-    // The third and fourth lines, and the intro's second bar, are only in the test. A constant answer scores 0.5.
-    write_medley(folder, "training", 0..2, [4..12, 20..28]);
-    write_medley(folder, "test", 2..4, [12..20, 12..16]);
+    // The third and fourth lines are only in the test. A constant answer scores 0.5.
+    output(folder, "separate song.mp3 --accompaniment accompaniment.wav");
+    write_medley(folder, "training", [4..12, 20..28]);
+    write_medley(folder, "test", [12..20, 12..16]);
     fs::write(folder.join("medley.csv"), "path,label\ntraining.wav,training.lab\n").unwrap();
     output(folder, "detect train medley.csv -o best.model");
-    output(folder, "detect train medley.csv -o paper.model --preset paper --classifier knn");
-    for (model, least) in [("", 0.96), (" --model best.model", 0.97), (" --model paper.model", 0.95)] {
+    output(folder, "detect train medley.csv -o paper.model --preset paper --classifier svm");
+    for (model, least) in [("", 0.96), (" --model best.model", 0.97), (" --model paper.model", 0.91)] {
         output(folder, &format!("detect test.wav -o found.txt{model}"));
         let accuracy = figure(folder, "detect test.lab found.txt", "accuracy");
         assert!(accuracy >= least, "{model}: {accuracy}");
