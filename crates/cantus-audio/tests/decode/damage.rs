@@ -122,7 +122,9 @@ fn an_mp3_that_is_cut_inside_its_last_header_is_reported() {
 #[test]
 fn an_mp3_without_a_length_may_end_in_a_scrap_once_it_has_faded() {
     let faded = bytes("faded.mp3");
-    assert_eq!(decode(&faded[..faded.len() - 9]).damage(), []);
+    let nearly_whole = decode(&faded[..faded.len() - 9]);
+    assert_eq!(nearly_whole.damage(), []);
+    assert!(nearly_whole.seconds() > 1.2);
     assert_eq!(decode(&faded[..faded.len() / 2 + 9]).damage()[0].cause, DamageCause::CutOff);
 }
 

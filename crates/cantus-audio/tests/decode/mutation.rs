@@ -38,10 +38,15 @@ fn play(file: &[u8]) {
     let Ok(mut decoder) = Decoder::from_reader(file) else { return };
     let channels = decoder.channels();
     let mut frames = 0;
-    while let Ok(Some(block)) = decoder.next_block() {
+    let is_refused = loop {
+        let block = match decoder.next_block() {
+            Ok(Some(block)) => block,
+            end => break end.is_err(),
+        };
         assert!(block.len().is_multiple_of(channels) && block.iter().all(|sample| sample.is_finite()));
         frames += block.len() / channels;
-    }
+    };
+    assert!(is_refused || frames > 0);
     let seconds = frames as f64 / f64::from(decoder.rate());
     assert!(seconds < 700.0);
     assert!(decoder.damage().iter().all(|damage| damage.seconds >= 0.0 && damage.start <= seconds + 0.1));
