@@ -1,9 +1,9 @@
 //! Turns timed lyrics in any format into any other.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use cantus::lyrics::{Detail, MAX_TEXT_BYTES};
 use cantus::{Format, TimedLyrics};
 use cantus_examples::{Common, deliver, protect_inputs};
@@ -25,10 +25,6 @@ struct Arguments {
     common: Common,
 }
 
-fn in_file(path: &Path) -> impl Fn(cantus::lyrics::Error) -> anyhow::Error {
-    move |error| anyhow!("{}: {error}", path.display())
-}
-
 fn convert(arguments: &Arguments) -> Result<()> {
     let output = arguments.common.output.as_deref();
     let named = arguments.format.as_deref().map(str::parse).transpose()?;
@@ -36,7 +32,8 @@ fn convert(arguments: &Arguments) -> Result<()> {
     protect_inputs(&[output], &[&arguments.timed])?;
 
     let bytes = cantus::store::read(&arguments.timed, MAX_TEXT_BYTES)?;
-    let timed = TimedLyrics::from_bytes(&bytes).map_err(in_file(&arguments.timed))?;
+    let timed = TimedLyrics::from_bytes(&bytes)
+        .map_err(|error| cantus::Error::from(error).in_file(&arguments.timed))?;
     let detail = if arguments.syllables { Detail::Syllables } else { Detail::Words };
     deliver(output, timed.to_format_with(format, detail).as_bytes())
 }
